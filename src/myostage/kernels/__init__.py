@@ -1,0 +1,1 @@
+"""Compiled numerics on flat arrays. Nothing here allocates, or knows a name or a file."""

@@ -1,0 +1,39 @@
+"""The one exception that users see, and help for wording it."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class MyostageError(Exception):
+    """A failure that the user can mend. The message says where, what was found, and the fix."""
+
+
+class UnknownNameError(MyostageError, KeyError):
+    """A look-up by name failed. It is a `KeyError` too, so that mappings behave as usual."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+def unknown_name(kind: str, name: object, known: Iterable[str], where: str = "") -> MyostageError:
+    """The error for a name that is not among `known`, with its nearest matches."""
+    by_folded = {each.casefold(): each for each in known}
+    nearest = [by_folded[m] for m in get_close_matches(str(name).casefold(), by_folded, 3, 0.5)]
+    if nearest:
+        hint = f"Did you mean {listed(nearest, last='or')}?"
+    elif by_folded:
+        hint = f"The choices are {listed(by_folded.values())}."
+    else:
+        hint = "There are none."
+    prefix = f"{where}: there" if where else "There"
+    return UnknownNameError(f"{prefix} is no {kind} named {name!r}. {hint}")
+
+
+def listed(names: Iterable[str], most: int = 6, last: str = "and") -> str:
+    """Names as running text, cut short after `most`."""
+    items = list(names)
+    if len(items) > most:
+        return f"{', '.join(items[:most])} {last} {len(items) - most} more"
+    if len(items) < 2:
+        return "".join(items)
+    return f"{', '.join(items[:-1])} {last} {items[-1]}"

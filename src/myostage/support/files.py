@@ -1,0 +1,96 @@
+"""Opening users' files whatever their encoding, and writing ours without leaving half of one."""
+
+import codecs
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PureWindowsPath
+from typing import TextIO, TypeAlias
+
+from myostage.support.errors import MyostageError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+_SNIFFED_BYTES = 1 << 16
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("myostage-1252", _as_windows_1252)
+
+
+def _encoding_of(start: bytes) -> str | None:
+    """The encoding of text that starts with these bytes, or None if they are not text."""
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if b"\0" not in start:
+        return "utf-8-sig"
+    head = start[:40]
+    if all(head[::2]) and not any(head[1::2]):
+        return "utf-16-le"
+    if all(head[1::2]) and not any(head[::2]):
+        return "utf-16-be"
+    return None
+
+
+@contextmanager
+def open_text(path: Path, expected: str) -> Iterator[TextIO]:
+    """Open UTF-8, UTF-16 or Windows-1252 text. `expected` ("a TRC file") words the errors."""
+    try:
+        if path.is_dir():
+            raise MyostageError(f"{path}: this is a folder. Give {expected}.")
+        with path.open("rb") as raw:
+            start = raw.read(_SNIFFED_BYTES)
+        if not start.removeprefix(codecs.BOM_UTF8).strip():
+            raise MyostageError(f"{path}: the file is empty. Give {expected}.")
+        encoding = _encoding_of(start)
+        if encoding is None:
+            raise MyostageError(f"{path}: this is a binary file, not text. Give {expected}.")
+        with path.open(encoding=encoding, errors="myostage-1252") as text:
+            yield text
+    except FileNotFoundError:
+        raise MyostageError(f"{path}: no such file. Check the path to {expected}.") from None
+    except OSError as error:
+        raise MyostageError(f"{path}: cannot be read ({error.strerror}).") from None
+
+
+def find_beside(setup: Path, named: str) -> Path | None:
+    """The data file that a set-up file names, often by a path on somebody else's computer."""
+    windows = PureWindowsPath(named)
+    as_written = setup.parent / windows.as_posix()
+    if not windows.anchor and as_written.is_file():
+        return as_written
+    # A copied folder must use its own data, even while the original still exists.
+    siblings = [setup.parent / windows.name, *sorted(setup.parent.iterdir())]
+    for sibling in siblings:
+        if sibling.name.casefold() == windows.name.casefold() and sibling.is_file():
+            return sibling
+    return as_written if as_written.is_file() else None
+
+
+@contextmanager
+def replacing(folder: Path, names: list[str], stale: list[str]) -> Iterator[dict[str, Path]]:
+    """Temporary paths that become `names` in `folder` once all have been written.
+
+    Any of `stale` that is not among them is then removed, so that old and new do not mix.
+    """
+    drafts = {name: folder / f".{name}.{os.getpid()}.part" for name in names}
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            yield drafts
+            for name, draft in drafts.items():
+                draft.replace(folder / name)
+            for name in set(stale) - set(names):
+                (folder / name).unlink(missing_ok=True)
+        finally:
+            for draft in drafts.values():
+                draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise MyostageError(
+            f"{folder}: cannot write there ({error.strerror}). Choose a folder that you can "
+            "write to, and close any program that has its files open."
+        ) from None

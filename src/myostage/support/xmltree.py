@@ -1,0 +1,117 @@
+"""OpenSim's XML dialect: properties as child elements, with errors that give file and line."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from lxml import etree
+
+from myostage.support.errors import MyostageError
+from myostage.support.files import open_text
+
+
+@dataclass(frozen=True)
+class Node:
+    """An element. A property that it lacks is taken from the file's `<defaults>` for its class."""
+
+    element: etree._Element
+    path: Path
+    defaults: dict[str, etree._Element]
+
+    @property
+    def tag(self) -> str:
+        return self.element.tag
+
+    @property
+    def name(self) -> str:
+        return (self.element.get("name") or "").strip()
+
+    @property
+    def label(self) -> str:
+        return f"{self.tag} {self.name!r}" if self.name else f"<{self.tag}>"
+
+    @property
+    def where(self) -> str:
+        return f"{self.path}, line {self.element.sourceline}"
+
+    def error(self, message: str) -> MyostageError:
+        return MyostageError(f"{self.where}: {self.label} {message}")
+
+    def wrap(self, element: etree._Element) -> "Node":
+        return Node(element, self.path, self.defaults)
+
+    def __iter__(self) -> Iterator["Node"]:
+        return (self.wrap(child) for child in self.element if isinstance(child.tag, str))
+
+    def child(self, tag: str) -> "Node | None":
+        found = self.element.find(tag)
+        if found is None and self.tag in self.defaults:
+            found = self.defaults[self.tag].find(tag)
+        return None if found is None else self.wrap(found)
+
+    def find_all(self, path: str) -> list["Node"]:
+        return [self.wrap(each) for each in self.element.findall(path) if isinstance(each.tag, str)]
+
+    def text(self, tag: str, default: str = "") -> str:
+        child = self.child(tag)
+        text = "" if child is None else (child.element.text or "").strip()
+        return default if text in ("", "Unassigned") else text
+
+    def flag(self, tag: str, default: bool) -> bool:
+        text = self.text(tag, str(default)).lower()
+        if text not in ("true", "false", "1", "0"):
+            raise self.error(f"has {text!r} for <{tag}>. Write true or false.")
+        return text in ("true", "1")
+
+    def numbers(self, tag: str, default: tuple[float, ...] | None = None) -> tuple[float, ...]:
+        """A list of numbers, as long as `default` if that is given, and required if not."""
+        text = self.text(tag)
+        if not text:
+            if default is None:
+                raise self.error(f"has no <{tag}>. Add it.")
+            return default
+        try:
+            values = tuple(float(word) for word in text.strip("~[]()").split())
+        except ValueError:
+            values = (math.nan,)
+        if any(math.isnan(value) for value in values):
+            raise self.error(
+                f"has {text[:40]!r} for <{tag}>. Write numbers, with a point for decimals."
+            )
+        if default is not None and len(values) != len(default):
+            raise self.error(f"has {len(values)} numbers for <{tag}>. Write {len(default)}.")
+        return values
+
+    def number(self, tag: str, default: float | None = None) -> float:
+        return self.numbers(tag, None if default is None else (default,))[0]
+
+    def positive(self, tag: str, default: float | None = None) -> float:
+        value = self.number(tag, default)
+        if not 0 < value < math.inf:
+            raise self.error(f"has {value:g} for <{tag}>. It must be above zero.")
+        return value
+
+
+def read_xml(path: Path, expected: str) -> Node:
+    """The root of an XML file. Entities are not expanded and nothing is fetched."""
+    with open_text(path, expected) as file:
+        text = file.read()
+    if not text.lstrip().startswith("<"):
+        start = text.lstrip().splitlines()[0][:40] if text.strip() else ""
+        raise MyostageError(f"{path}: this is not XML (it starts {start!r}). Give {expected}.")
+    # The text is decoded already, and a declaration that disagrees would be refused.
+    text = re.sub(r"<\?xml[^>]*\?>", "", text, count=1)
+    # OpenSim writes tags such as <HuntCrossleyForce::ContactParameters>, which XML forbids.
+    text = re.sub(r"(</?\w+)::", r"\1__", text)
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True)
+    try:
+        root = etree.fromstring(text, parser)
+    except etree.XMLSyntaxError as error:
+        raise MyostageError(
+            f"{path}, line {error.lineno}: the XML is truncated or damaged ({error.msg}). "
+            "Copy or save the file again."
+        ) from None
+    defaults = {each.tag: each for each in root.findall("*/defaults/*")}
+    return Node(root, path, defaults)
