@@ -1,0 +1,1 @@
+"""Reads OpenSim's `.osim` models, with no need for OpenSim."""

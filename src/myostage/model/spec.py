@@ -1,0 +1,121 @@
+"""A model as plain, editable data, the same whichever format it came from. SI units, Y up."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from myostage.model.force_laws import ForceLaw
+from myostage.model.functions import IDENTITY, Function
+from myostage.support.arrays import Floats
+
+GROUND = "ground"
+
+# "other" drives its joint only through curves. Files hold it unconverted, whatever their units.
+Unit: TypeAlias = Literal["angle", "length", "other"]
+
+
+@dataclass
+class CoordinateSpec:
+    name: str
+    unit: Unit = "angle"
+    default: float = 0.0
+    lower: float = -math.inf
+    upper: float = math.inf
+    clamped: bool = False  # whether the range binds inverse kinematics
+    locked: bool = False
+
+
+@dataclass
+class Coupling:
+    """dependent = function(source)"""
+
+    dependent: str
+    source: str
+    function: Function
+
+
+@dataclass
+class Motion:
+    """A turn about, or a slide along, a unit axis, by function(coordinate)."""
+
+    slides: bool
+    axis: Floats
+    coordinate: str
+    function: Function = IDENTITY
+
+
+# One step from a parent's frame towards its child's: a fixed 4 x 4 transform, or a motion.
+Step: TypeAlias = Floats | Motion
+
+
+@dataclass
+class BodySpec:
+    name: str
+    parent: str
+    steps: list[Step]
+    mass: float
+    centre: Floats
+    inertia: Floats  # 3 x 3, about the centre of mass
+
+
+@dataclass
+class Station:
+    """A point fixed to a body."""
+
+    body: str
+    position: Floats
+
+
+@dataclass
+class PointSpec(Station):
+    """A path point. It slides by its `movers`, and counts while `condition` is within its range."""
+
+    movers: list[Motion] = field(default_factory=list)
+    condition: tuple[str, float, float] | None = None
+
+
+@dataclass
+class WrapSpec:
+    """One muscle's use of a surface. `kernels.layout` has the codes and the meaning of `size`."""
+
+    kind: int
+    body: str
+    frame: Floats
+    size: tuple[float, float, float]
+    first_point: int
+    last_point: int
+    axis: int = 0
+    sign: float = 0.0
+    method: int = 0
+    side_site: Station | None = None
+
+
+@dataclass
+class MuscleSpec:
+    name: str
+    points: list[PointSpec]
+    wraps: list[WrapSpec]
+    law: ForceLaw
+    max_force: float
+    fibre_length: float
+    slack_length: float
+    pennation: float
+    top_speed: float  # fibre lengths a second
+    floor: float  # least and greatest activation
+    ceiling: float = 1.0
+
+
+@dataclass
+class ModelSpec:
+    name: str
+    format: Literal["osim", "mjcf"]
+    gravity: Floats = field(default_factory=lambda: np.array([0.0, -9.80665, 0.0]))
+    coordinates: list[CoordinateSpec] = field(default_factory=list)
+    couplings: list[Coupling] = field(default_factory=list)
+    bodies: list[BodySpec] = field(default_factory=list)  # parents first, without the ground
+    markers: dict[str, Station] = field(default_factory=dict)
+    muscles: list[MuscleSpec] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)  # what the file holds that plays no part
+    changes: list[str] = field(default_factory=list)  # how this differs from the file
