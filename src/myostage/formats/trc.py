@@ -1,0 +1,144 @@
+"""TRC marker files."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from myostage.formats.table import (
+    Lines,
+    as_label,
+    delimiter_of,
+    number,
+    read_rows,
+    words,
+    write_rows,
+)
+from myostage.signals.markers import cloud_size
+from myostage.signals.series import Series
+from myostage.signals.timing import regularise
+from myostage.signals.trial import Trial
+from myostage.support.arrays import Floats
+from myostage.support.errors import MyostageError, listed, unknown_name
+from myostage.support.files import open_text
+
+METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001}
+_SPELLINGS = {"met": "m", "cen": "cm", "mil": "mm"}
+_LONGEST_HEADER = 40
+
+
+def is_trc(head: list[tuple[int, str]]) -> bool:
+    return any(_names_markers(line) or "pathfiletype" in line.lower() for _, line in head)
+
+
+def _names_markers(line: str) -> bool:
+    return re.match(r'[\s"]*frame ?#?[\s",;]+time\b', line, re.IGNORECASE) is not None
+
+
+def read_trc(path: Path, unit: str | None = None) -> Trial:
+    """Blank cells, NaN and a position of exactly zero all mean a hidden marker."""
+    with open_text(path, "a TRC file") as file:
+        lines = Lines(path, file)
+        head = lines.peek(_LONGEST_HEADER)
+        at = next((k for k, (_, line) in enumerate(head) if _names_markers(line)), None)
+        if at is None:
+            raise MyostageError(
+                f"{path}: the line that starts with Frame# and Time is missing, so this is a "
+                "truncated file or not a TRC file."
+            )
+        settings = _settings([line for _, line in head[:at]])
+        labelled = at + 1 < len(head) and number(words(head[at + 1][1])[0]) is None
+        names = _marker_names(head[at][1], settings)
+        if not names:
+            raise lines.error(head[at][0], "no markers are named after Frame# and Time.")
+        lines.skip(at + 1 + labelled)
+        table = read_rows(lines, 2 + 3 * len(names), time_column=1, group=3, single=False)
+    positions, notes = table.values.reshape(-1, len(names), 3), table.notes
+    zeros = ~positions.any(axis=2)
+    positions[zeros | np.isnan(positions).any(axis=2)] = np.nan
+    if zeros.any():
+        notes.append(f"{zeros.sum()} marker positions of exactly zero were taken as hidden.")
+    positions *= _metres(unit or settings.get("units"), positions, path, notes)
+    stated = number(settings.get("numframes", ""))
+    if stated is not None and stated != len(positions):
+        fewer = " It may be truncated." if stated > len(positions) else ""
+        notes.append(
+            f"{path.name} holds {len(positions)} frames; its header says {stated:g}.{fewer}"
+        )
+    stated_rate = number(settings.get("datarate", ""))
+    stated_rate = stated_rate if stated_rate and 0 < stated_rate < np.inf else None
+    time, positions, rate, note = regularise(table.time, positions, stated_rate)
+    if stated_rate and abs(rate / stated_rate - 1) > 0.01:
+        if rate < stated_rate / 100:
+            raise MyostageError(
+                f"{path}: the times step by {1 / rate:g}, but DataRate is {stated_rate:g} Hz. Give "
+                "the times in seconds."
+            )
+        notes.append(f"The time stamps give {rate:.4g} Hz, where the header says {stated_rate:g}.")
+    notes += [note] if note else []
+    markers = Series(time, _distinct(names, notes), positions)
+    return Trial(name=path.name, rate=rate, markers=markers, notes=notes)
+
+
+def _settings(header: list[str]) -> dict[str, str]:
+    """The line of keys and the line of values under it. Either may be longer than the other."""
+    for keys, values in pairwise(header):
+        if "datarate" in keys.lower():
+            commas = delimiter_of(keys) == ","
+            found = words(values) if commas else re.findall(r'[^\s;"]+', values)
+            return dict(zip(re.findall(r"\w+", keys.lower()), found, strict=False))
+    return {}
+
+
+def _marker_names(line: str, settings: dict[str, str]) -> list[str]:
+    line = re.sub("(?i)frame #", "Frame#", line)
+    names = words(line)[2:]
+    # Between tabs a name may hold spaces, unless that gives too few.
+    spaced = " ".join(names).split()
+    return spaced if number(settings.get("nummarkers", "")) == len(spaced) else names
+
+
+def _distinct(names: list[str], notes: list[str]) -> list[str]:
+    seen: Counter[str] = Counter()
+    distinct = []
+    for name in names:
+        seen[name] += 1
+        distinct.append(name if seen[name] == 1 else f"{name}#{seen[name]}")
+    repeated = [name for name, count in seen.items() if count > 1]
+    if repeated:
+        notes.append(f"Several columns are named {listed(repeated)}. The first of each is used.")
+    return distinct
+
+
+def _metres(unit: str | None, positions: Floats, path: Path, notes: list[str]) -> float:
+    if unit is not None and number(unit) is None:
+        unit = _SPELLINGS.get(unit.lower()[:3], unit.lower())
+        if unit not in METRES:
+            raise unknown_name("unit of length", unit, METRES, str(path))
+        return METRES[unit]
+    size = cloud_size(positions)
+    # Markers span between a hand and a body, which tells metres from millimetres.
+    for guess in ("m", "mm"):
+        if 0.25 < size * METRES[guess] < 2.5:
+            notes.append(f"{path.name} gives no unit. Guessed {guess}; set it with --length-unit.")
+            return METRES[guess]
+    raise MyostageError(f"{path}: the header gives no Units. Add them, or use --length-unit.")
+
+
+def write_trc(path: Path, markers: Series, rate: float) -> None:
+    """In millimetres, with NaN for a hidden marker."""
+    frames, count = len(markers.time), len(markers.names)
+    header = [
+        f"PathFileType\t4\t(X/Y/Z)\t{path.name}",
+        "DataRate\tCameraRate\tNumFrames\tNumMarkers\tUnits\t"
+        "OrigDataRate\tOrigDataStartFrame\tOrigNumFrames",
+        f"{rate:g}\t{rate:g}\t{frames}\t{count}\tmm\t{rate:g}\t1\t{frames}",
+        "Frame#\tTime\t" + "\t\t\t".join(as_label(name) for name in markers.names) + "\t\t",
+        "\t\t" + "\t".join(f"{axis}{m + 1}" for m in range(count) for axis in "XYZ"),
+        "",
+    ]
+    lead = np.column_stack([np.arange(1, frames + 1), markers.time])
+    formats = ["%d", "%.8f", *["%.5f"] * (3 * count)]
+    write_rows(path, header, formats, lead, markers.values.reshape(frames, -1), 1000.0)

@@ -1,0 +1,98 @@
+"""Low-pass filters that also differentiate: one with no lag, and one for live use."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from myostage.support.arrays import Floats
+from myostage.support.errors import MyostageError
+
+
+def check_cutoff(cutoff: float, rate: float, what: str) -> None:
+    if not 0 <= cutoff < rate / 2:
+        raise MyostageError(
+            f"The {what} is {cutoff:g} Hz, but data at {rate:g} Hz need one from 0 (unfiltered) to "
+            f"under {rate / 2:g} Hz."
+        )
+
+
+def reach(cutoff: float, rate: float) -> int:
+    """The frames after which the zero-lag filter has forgotten, to about one part in 10^8."""
+    return math.ceil(6 * rate / min(cutoff, rate / 2 - cutoff)) if cutoff else 2
+
+
+@lru_cache(maxsize=16)
+def _butterworth(cutoff: float, rate: float) -> Floats:
+    from scipy.signal import butter  # slow to import, and live analysis does without it
+
+    sections: Floats = butter(3, cutoff, fs=rate, output="sos")
+    return sections
+
+
+def _padded_low_pass(values: Floats, cutoff: float, rate: float) -> tuple[Floats, int]:
+    """A third-order Butterworth both ways, as OpenSim's, over data mirrored about each end."""
+    pad = reach(cutoff, rate)
+    padded = np.pad(values, ((pad, pad), (0, 0)), "reflect", reflect_type="odd")
+    if not cutoff:
+        return padded, pad
+    from scipy.signal import sosfilt
+
+    sections = _butterworth(cutoff, rate)
+    signal = padded.T
+    for _ in range(2):
+        start = signal[:, :1]
+        signal = (sosfilt(sections, signal - start) + start)[:, ::-1]
+    return signal.T, pad
+
+
+def low_pass(values: Floats, cutoff: float, rate: float) -> Floats:
+    """Columns (frames, n) filtered with no lag."""
+    padded, pad = _padded_low_pass(values, cutoff, rate)
+    return padded[pad:-pad]
+
+
+def differentiate(values: Floats, cutoff: float, rate: float) -> Floats:
+    """(3, frames, n): columns filtered with no lag, and their first and second derivatives."""
+    padded, pad = _padded_low_pass(values, cutoff, rate)
+    a, b, c, d, e = (padded[pad + k : len(padded) - pad + k] for k in range(-2, 3))
+    out = np.empty((3, *values.shape))
+    out[0] = c
+    out[1] = (8 * (d - b) - (e - a)) * (rate / 12)
+    out[2] = (16 * (b + d) - (a + e) - 30 * c) * (rate * rate / 12)
+    return out
+
+
+def causal_delay(cutoff: float) -> float:
+    """The seconds by which `CausalFilter` delays slow signals."""
+    return math.sqrt(2) / (math.tau * cutoff) if cutoff else 0.0
+
+
+class CausalFilter:
+    """A second-order Butterworth, x'' = w^2 (u - x) - sqrt(2) w x', by the trapezoidal rule.
+
+    Its states are the filtered value and both derivatives, so all three have the same delay.
+    """
+
+    def __init__(self, cutoff: float, rate: float, size: int) -> None:
+        w, h = math.tau * cutoff, 0.5 / rate
+        # Each row gives a new state from the old three and the input.
+        value, speed = np.array([1, 2 * h, h * h, 0]), np.array([0, 1, h, 0])
+        change = w * w * (np.array([0, 0, 0, 1]) - value) - math.sqrt(2) * w * speed
+        change /= 1 + math.sqrt(2) * w * h + (w * h) ** 2
+        self._step = np.array([value + h * h * change, speed + h * change, change])
+        self._state = np.zeros((4, size))
+
+    def reset(self, values: Floats) -> Floats:
+        """Start at rest."""
+        self._state[:] = 0
+        self._state[[0, 3]] = values
+        return self._state[:3].copy()
+
+    def update(self, values: Floats, frames: int = 1) -> Floats:
+        """(3, size), after moving in a straight line to `values` over some frames."""
+        state = self._state
+        for left in range(frames, 0, -1):
+            state[3] = values if left == 1 else state[3] + (values - state[3]) / left
+            state[:3] = self._step @ state
+        return state[:3].copy()

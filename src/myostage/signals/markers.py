@@ -1,0 +1,13 @@
+"""Measures of a cloud of markers."""
+
+import numpy as np
+
+from myostage.support.arrays import Floats
+
+
+def cloud_size(positions: Floats) -> float:
+    """The usual diagonal of the box round a frame's markers (frames, markers, 3), or NaN."""
+    some = positions[:: max(len(positions) // 50, 1)]
+    sizes = np.linalg.norm(np.fmax.reduce(some, axis=1) - np.fmin.reduce(some, axis=1), axis=1)
+    sizes = sizes[sizes > 0]
+    return float(np.median(sizes)) if len(sizes) else np.nan
