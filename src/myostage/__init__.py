@@ -1,0 +1,63 @@
+"""myostage: motion in, joint moments and muscle forces out.
+
+The names listed here are the public surface. Everything in the sub-packages may change.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from myostage.analysis.live import Analyzer, Instant
+    from myostage.analysis.result import Result
+    from myostage.analysis.whole import analyze
+    from myostage.formats.trial import load_trial
+    from myostage.model.loading import load_model
+    from myostage.model.model import Model
+    from myostage.signals.series import Sample, Series
+    from myostage.signals.trial import Frame, Load, Trial
+    from myostage.support.errors import MyostageError
+
+__version__ = "0.1.0"
+__all__ = [
+    "Analyzer",
+    "Frame",
+    "Instant",
+    "Load",
+    "Model",
+    "MyostageError",
+    "Result",
+    "Sample",
+    "Series",
+    "Trial",
+    "analyze",
+    "load_model",
+    "load_trial",
+]
+
+# Each name is imported on first use, so that `myostage --help` does not wait for numba.
+_HOMES = {
+    "Analyzer": "analysis.live",
+    "Frame": "signals.trial",
+    "Instant": "analysis.live",
+    "Load": "signals.trial",
+    "Model": "model.model",
+    "MyostageError": "support.errors",
+    "Result": "analysis.result",
+    "Sample": "signals.series",
+    "Series": "signals.series",
+    "Trial": "signals.trial",
+    "analyze": "analysis.whole",
+    "load_model": "model.loading",
+    "load_trial": "formats.trial",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'myostage' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"myostage.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,3 @@
+from myostage.cli.main import main
+
+main()

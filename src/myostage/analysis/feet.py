@@ -1,0 +1,92 @@
+"""Which foot a ground force acts on."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from myostage.model.model import Parts
+from myostage.model.spec import Station
+from myostage.signals.gaps import runs
+from myostage.support.arrays import Bools, Floats
+from myostage.support.errors import MyostageError
+
+LOADED = 0.05  # share of body weight above which a plate is in contact
+_CLEARLY_NEARER = 1.5
+_OFF_THE_FOOT = 0.35  # m
+
+
+class Feet:
+    """A model's feet, known by their names: calcn_r, foot_l, right_foot and the like."""
+
+    def __init__(self, parts: Parts) -> None:
+        self._parts, self._solver = parts, parts.skeleton_solver()
+        found: dict[str, Station] = {}
+        for stem in ("calcn", "calcaneus", "foot"):
+            for body in parts.spec.bodies:
+                pattern = rf"(?i){stem}_?(r|l|right|left)|(r|l|right|left)_?{stem}"
+                if match := re.fullmatch(pattern, body.name):
+                    side = (match[1] or match[2])[0].lower()
+                    found.setdefault(side, Station(body.name, body.centre))
+        self.sides = {station.body: side for side, station in found.items()}
+        self.bodies = list(self.sides)
+        self._centres = parts.skeleton.stations(list(found.values()))
+
+    def require(self) -> None:
+        if not self.bodies:
+            raise MyostageError(
+                f"The model {self._parts.spec.name} has no body named like calcn_r or foot_l to "
+                "put a force plate under. Say which body each force acts on, with --loads."
+            )
+
+    def misses(self, q: Floats, wrenches: Floats) -> Floats:
+        """(frames, feet): how far the force passes from each foot, times the force.
+
+        A foot that is higher than the other is that much further away.
+        """
+        centres = self._solver.locate(q.copy(), self._centres)
+        force, moment = wrenches[:, None, :3], wrenches[:, None, 3:]
+        heights = centres @ self._parts.up
+        raised = (heights - heights.min(axis=1, keepdims=True)) * np.linalg.norm(force, axis=2)
+        misses: Floats = np.linalg.norm(moment - np.cross(centres, force), axis=2) + raised
+        return np.nan_to_num(misses)
+
+    def assign(self, q: Floats, wrenches: Floats) -> tuple[Floats, Bools]:
+        """Give each contact on a plate to its nearest foot.
+
+        Returns wrenches (frames, feet, 6), and the frames in which no foot was clearly nearest.
+        """
+        out, unclear = np.zeros((len(q), len(self.bodies), 6)), np.zeros(len(q), bool)
+        contacts = runs(np.linalg.norm(wrenches[:, :3], axis=1) > LOADED * self._parts.weight)
+        # The light loads between two contacts go to the nearer in time.
+        between = [(a[1] + b[0]) // 2 for a, b in pairwise(contacts)]
+        edges = [0, *between, len(q)]
+        for (start, stop), first, last in zip(contacts, edges, edges[1:], strict=False):
+            misses = self.misses(q[start:stop], wrenches[start:stop]).sum(axis=0)
+            out[first:last, np.argmin(misses)] = wrenches[first:last]
+            unclear[start:stop] = len(misses) > 1 and misses.max() < _CLEARLY_NEARER * misses.min()
+        out[np.isnan(wrenches).any(axis=1)] = np.nan
+        return out, unclear
+
+    def misplaced(self, q: Floats, bodies: Sequence[str], wrenches: Floats) -> list[str]:
+        """Describe each foot whose load (frames, bodies, 6) does not pass through it."""
+        problems = []
+        some = slice(None, None, max(len(q) // 60, 1) | 1)
+        for k, body in enumerate(bodies):
+            size = np.nan_to_num(np.linalg.norm(wrenches[some, k, :3], axis=1))
+            if body not in self.bodies or size.max() <= LOADED * self._parts.weight:
+                continue
+            distances = self.misses(q[some], wrenches[some, k]).sum(axis=0) / size.sum()
+            own, nearest = distances[self.bodies.index(body)], int(np.argmin(distances))
+            if own > _CLEARLY_NEARER * distances[nearest] and distances[nearest] < _OFF_THE_FOOT:
+                problems.append(
+                    f"The force on {body} lies under {self.bodies[nearest]}. Check that left and "
+                    "right are not swapped."
+                )
+            elif own > _OFF_THE_FOOT:
+                problems.append(
+                    f"The force on {body} passes {own:.2f} m from it. Check the centre of "
+                    "pressure's unit (metres) and axes."
+                )
+        return problems

@@ -1,0 +1,208 @@
+"""One frame at a time, with a filter that only looks back."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from myostage.analysis.live_loads import LiveLoads
+from myostage.analysis.record import LONGEST_BRIDGE, Naming
+from myostage.analysis.support import Support
+from myostage.analysis.tracker import Tracker
+from myostage.kernels.frames import Outputs
+from myostage.model.model import Model, Parts, parts_of
+from myostage.signals.filters import CausalFilter, causal_delay, check_cutoff
+from myostage.signals.series import Sample
+from myostage.signals.trial import Frame, Tracking
+from myostage.support.arrays import Bools, Floats
+from myostage.support.errors import MyostageError
+
+_HIDDEN = (math.nan,) * 3
+_LONGEST_SILENCE = 0.25  # s; after a longer one the filter starts again from rest
+
+
+@dataclass(frozen=True)
+class Instant:
+    """One frame's results by name. They describe the body `Analyzer.delay` seconds before `time`.
+
+    `flags` holds the names of the columns of `Result.quality` that apply to this frame.
+    """
+
+    time: float
+    angles: Sample
+    moments: Sample
+    activations: Sample
+    forces: Sample
+    powers: Sample
+    reserves: Sample
+    flags: frozenset[str]
+
+
+class Analyzer:
+    """Turns a stream of frames, `rate` a second, into angles, moments and muscle forces.
+
+    Motion is filtered at `cutoff` Hz. Loads get the same filter unless `force_cutoff` gives a
+    higher one, or 0 for none, and are then delayed to match. Use one analyzer for each stream.
+    """
+
+    def __init__(
+        self, model: Model, rate: float, *, cutoff: float = 6.0, force_cutoff: float | None = None
+    ) -> None:
+        self._stream = Stream(parts_of(model), rate, cutoff, force_cutoff)
+
+    @property
+    def delay(self) -> float:
+        """The seconds by which results lag behind the frames."""
+        return self._stream.delay
+
+    def step(self, frame: Frame) -> Instant:
+        """Analyse the next frame. What cannot be worked out from it is NaN, and flagged."""
+        naming = self._stream.naming
+        angles, out, flags = self._stream.step(frame)
+        return Instant(
+            frame.time,
+            Sample(naming.angles, angles[0]),
+            Sample(naming.moments, out.moments[0]),
+            Sample(naming.muscles, out.activations[0]),
+            Sample(naming.muscles, out.forces[0]),
+            Sample(naming.angles, out.powers[0]),
+            Sample(naming.reserves, out.reserves[0, naming.balanced]),
+            frozenset(flags),
+        )
+
+
+class Stream:
+    """An analyzer's workings. After a step, its attributes say more about that frame."""
+
+    def __init__(
+        self, parts: Parts, rate: float, cutoff: float, force_cutoff: float | None
+    ) -> None:
+        force_cutoff = cutoff if force_cutoff is None else force_cutoff
+        if not 0 < rate < math.inf:
+            raise MyostageError(f"The rate is {rate!r}. Give the frames a second, above zero.")
+        if not cutoff:
+            raise MyostageError("Live analysis needs a cut-off above 0 Hz, to find accelerations.")
+        check_cutoff(cutoff, rate, "cut-off")
+        check_cutoff(force_cutoff, rate, "force cut-off")
+        self._parts, self._rate, self._settling = parts, rate, 1 / cutoff
+        self.delay = causal_delay(cutoff)
+        self.naming, self._support = Naming(parts), Support(parts)
+        self._solver = parts.solver()
+        size = self._solver.channel_count + 2 * len(self.naming.planes)
+        self._filter = CausalFilter(cutoff, rate, size)
+        self.loads = LiveLoads(parts, rate, cutoff, force_cutoff)
+        self.tracker: Tracker | None = None
+        self._tracking: Tracking | None = None
+        self._offered: set[str] = set()
+        self._sized = False
+        self._time = self._fed_at = self._started_at = -math.inf
+        self._held = parts.values(None)
+        self._known_at = np.full(len(parts.names), -math.inf)
+        self._last_wrenches: Floats = np.zeros(6 * len(self.loads.links))
+        self.errors: Floats = np.zeros((1, 0))
+        self.wrenches: Floats = np.zeros((1, len(self.loads.links), 6))
+        self.limited: Bools = np.zeros(len(parts.names), bool)
+
+    def step(self, frame: Frame) -> tuple[Floats, Outputs, set[str]]:
+        """Angles (1, coordinates), the kernels' outputs, and flags."""
+        if not self._time < frame.time < math.inf:
+            raise MyostageError(
+                f"A frame at {frame.time:g} s follows one at {self._time:g} s. Times must rise; "
+                "make a new Analyzer for a new recording."
+            )
+        q = self._track(frame)
+        missing = np.isnan(q)
+        if missing.all():
+            self._time = frame.time
+            self.limited, self.wrenches = ~missing, np.full_like(self.wrenches, np.nan)
+            return *self._nothing(), {"unsolved"}
+        held = np.where(missing, self._held, q)
+        wrenches = self.loads.gather(frame.loads, held)
+        self._time, self._held = frame.time, held
+        self._known_at[~missing] = frame.time
+        angles, out = self._solve(frame.time, wrenches)
+        assert self.tracker is not None
+        self.limited = self.naming.at_limit(q) & ~self.tracker.unmeasured
+        happened = {
+            "at_limit": self.limited.any(),
+            "filter_edge": frame.time - self._started_at < self._settling,
+            "unsolved": out.activations.size and math.isnan(out.activations[0, 0]),
+            "no_force_data": wrenches is None,
+            "unsupported": wrenches is not None
+            and self._support.fails(out.moments, self.wrenches[:, :, :3].sum(axis=1))[0],
+        }
+        if missing.any():
+            unknown = frame.time - self._known_at > LONGEST_BRIDGE + 0.01 / self._rate
+            happened |= {"incomplete": unknown.any(), "bridged": (missing & ~unknown).any()}
+            self.naming.blank(unknown[None], angles, out)
+        if wrenches is None:
+            for values in (*out, self.wrenches):
+                values[:] = np.nan
+        return angles, out, {flag for flag, applies in happened.items() if applies}
+
+    def _nothing(self) -> tuple[Floats, Outputs]:
+        coordinates, muscles = len(self._parts.names), len(self.naming.muscles.names)
+        sizes = [coordinates] * 4 + [muscles] * 2
+        angles, *outputs = (np.full((1, size), np.nan) for size in sizes)
+        return angles, Outputs(*outputs)
+
+    def _track(self, frame: Frame) -> Floats:
+        if not frame.markers and self.tracker is None:
+            return np.full(len(self._parts.names), np.nan)
+        if frame.tracking is not self._tracking or not self._offered.issuperset(frame.markers):
+            self._meet(frame)
+        assert self.tracker is not None
+        positions = _positions(frame.markers, self.tracker.sources)
+        self._sized = self._sized or self.tracker.check_size(positions)
+        angles, self.errors = self.tracker.track(np.array([frame.time]), positions)
+        q: Floats = angles[0]
+        return q
+
+    def _meet(self, frame: Frame) -> None:
+        """Take in markers not seen before, or new settings."""
+        offered = [*frame.markers, *sorted(self._offered.difference(frame.markers))]
+        tracker = Tracker(self._parts, offered, frame.tracking, "the frame")
+        same = self.tracker is not None and self.tracker.sources == tracker.sources
+        if not same or frame.tracking is not self._tracking:
+            if self.tracker is not None:
+                tracker.take_over(self.tracker)
+            self.tracker = tracker
+        self._tracking, self._offered = frame.tracking, set(offered)
+
+    def _solve(self, time: float, wrenches: Floats | None) -> tuple[Floats, Outputs]:
+        naming, q, count = self.naming, self._held, self._solver.channel_count
+        # Angles near a pole cannot be filtered, but the point that they map on the plane can.
+        pole = q[naming.elevations] * np.exp(1j * q[naming.planes])
+        channels = np.concatenate([self._solver.channels(q[None])[0], pole.real, pole.imag])
+        if time - self._fed_at > max(_LONGEST_SILENCE, 1.5 / self._rate):
+            frames, self._started_at = 0, time
+            state = self._filter.reset(channels)
+        else:
+            frames = max(round((time - self._fed_at) * self._rate), 1)
+            state = self._filter.update(channels, frames)
+        self._fed_at = time
+        self._last_wrenches = self._last_wrenches if wrenches is None else wrenches
+        self.wrenches = self.loads.advance(self._last_wrenches, frames).copy()
+        motion = np.ascontiguousarray(state[:, None, :count])
+        out = self._solver.solve(motion, self.loads.links, self.wrenches)
+        angles = self._solver.pose.coordinates["value"][None].copy()
+        x, y = state[0, count:].reshape(2, -1)
+        angles[0, naming.planes], angles[0, naming.elevations] = np.arctan2(y, x), np.hypot(x, y)
+        return angles, out
+
+
+def _positions(markers: Mapping[str, ArrayLike], names: list[str]) -> Floats:
+    rows = [markers.get(name, _HIDDEN) for name in names]
+    try:
+        return np.array(rows, float).reshape(1, len(names), 3)
+    except (TypeError, ValueError):
+        pass
+    positions = np.full((1, len(names), 3), np.nan)
+    for k, (name, row) in enumerate(zip(names, rows, strict=True)):
+        try:
+            positions[0, k] = np.nan if row is None else np.array(row, float).reshape(3)
+        except (TypeError, ValueError):
+            raise MyostageError(f"The marker {name} is {row!r}. Give x, y and z.") from None
+    return positions

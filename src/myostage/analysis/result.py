@@ -1,0 +1,106 @@
+"""A finished analysis, and the files that it is saved as."""
+
+import json
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from myostage.analysis.feet import Feet
+from myostage.analysis.record import Naming, Record
+from myostage.formats.storage import write_storage
+from myostage.model.model import Parts
+from myostage.signals.series import Series
+from myostage.support.arrays import Floats
+from myostage.support.errors import MyostageError
+from myostage.support.files import PathLike, replacing
+
+_LEAST_FORCE = 5.0  # N; below it there is no centre of pressure to speak of
+
+
+class Result:
+    """Each table is a `Series` in SI units and radians, with NaN for what could not be found.
+
+    - `angles`, `moments`, `powers`: by coordinate.
+    - `activations`, `forces`: by muscle.
+    - `reserves`: the moment that muscles did not supply, for each coordinate that they span.
+    - `quality`: each frame's `marker_rms_m`, and flags that are 1 where they apply.
+    - `summary`: the verdict and its figures, as in `summary.json`.
+    """
+
+    def __init__(
+        self,
+        parts: Parts,
+        naming: Naming,
+        record: Record,
+        summary: dict[str, Any],
+        inputs: Sequence[Path],
+    ) -> None:
+        time, out = record.time, record.outputs
+        self.angles = Series(time, naming.angles, record.angles)
+        self.moments = Series(time, naming.moments, out.moments)
+        self.powers = Series(time, naming.angles, out.powers)
+        self.activations = Series(time, naming.muscles, out.activations)
+        self.forces = Series(time, naming.muscles, out.forces)
+        self.reserves = Series(time, naming.reserves, out.reserves[:, naming.balanced])
+        quality = np.column_stack([record.marker_rms, *record.flags.values()])
+        self.quality = Series(time, ["marker_rms_m", *record.flags], quality)
+        self.summary = summary
+        self._inputs = inputs
+        self._parts, self._moment_labels = parts, naming.moments.labels
+        self._loaded_bodies, self._wrenches = record.loaded_bodies, record.wrenches
+
+    def __repr__(self) -> str:
+        verdict = "passed" if self.summary["passed"] else "did not pass"
+        return f"<Result for {self.summary['trial']}: {self.summary['frames']} frames, {verdict}>"
+
+    def save(self, folder: PathLike) -> None:
+        """Write tables that OpenSim opens, and `summary.json`, in place of any earlier result."""
+        folder, time = Path(folder), self.angles.time
+        units = [coordinate.unit for coordinate in self._parts.spec.coordinates]
+        to_degrees = np.array([180 / math.pi if unit == "angle" else 1.0 for unit in units])
+        tables = {
+            "angles.mot": ("Coordinates", self.angles),
+            "moments.sto": ("Inverse Dynamics Generalized Forces", self.moments),
+            "powers.sto": ("Joint powers", self.powers),
+            "activations.sto": ("Muscle activations", self.activations),
+            "forces.sto": ("Muscle forces", self.forces),
+            "reserves.sto": ("Reserve moments", self.reserves),
+            "quality.sto": ("Frame quality", self.quality),
+            "ground_forces.mot": ("Ground forces", self._ground_forces()),
+        }
+        for name in tables:
+            if (folder / name).resolve() in self._inputs:
+                raise MyostageError(
+                    f"{folder / name} is one of the trial's own files, and the results would "
+                    "replace it. Save them in another folder."
+                )
+        filled = {name: table for name, table in tables.items() if table[1].names}
+        # What an earlier result left and this one lacks is removed. Other people's files are not.
+        stale = [name for name in tables if (folder / "summary.json").exists()]
+        with replacing(folder, [*filled, "summary.json"], stale) as drafts:
+            for name, (title, series) in filled.items():
+                labels = self._moment_labels if series is self.moments else series.names
+                factors = to_degrees if series is self.angles else None
+                write_storage(drafts[name], title, time, labels, series.values, factors)
+            text = json.dumps(self.summary, indent=2, allow_nan=False)
+            drafts["summary.json"].write_text(text + "\n", encoding="utf-8")
+
+    def _ground_forces(self) -> Series:
+        """The loads as they were applied, each through a point on the floor (height zero)."""
+        sides, up = Feet(self._parts).sides, self._parts.up
+        labels: list[str] = []
+        values = np.empty((len(self._wrenches), len(self._loaded_bodies), 3, 3))
+        for k, body in enumerate(self._loaded_bodies):
+            stem, name = ("ground", sides[body]) if body in sides else ("external", body)
+            prefixes = (f"force_{name}_v", f"force_{name}_p", f"torque_{name}_")
+            labels += [f"{stem}_{prefix}{axis}" for prefix in prefixes for axis in "xyz"]
+            force, moment = self._wrenches[:, k, :3], self._wrenches[:, k, 3:]
+            pressing: Floats = (force @ up)[:, None]
+            point = np.cross(up, moment) / np.where(
+                np.abs(pressing) < _LEAST_FORCE, np.inf, pressing
+            )
+            values[:, k] = np.stack([force, point, moment - np.cross(point, force)], axis=1)
+        return Series(self.angles.time, labels, values.reshape(len(self._wrenches), len(labels)))

@@ -1,0 +1,99 @@
+"""`analyze`: a whole trial, from its data to a verdict."""
+
+import math
+from collections.abc import Callable
+
+from myostage.analysis.causal import replay
+from myostage.analysis.live import Stream
+from myostage.analysis.record import Naming
+from myostage.analysis.result import Result
+from myostage.analysis.support import Support
+from myostage.analysis.verdict import judge
+from myostage.analysis.zero_lag import ZeroLagRun
+from myostage.model.model import Model, parts_of
+from myostage.signals import filters
+from myostage.signals.trial import Trial
+from myostage.support.errors import MyostageError
+
+SUMMARY_VERSION = 1
+
+
+def analyze(
+    model: Model,
+    trial: Trial,
+    *,
+    cutoff: float = 6.0,
+    force_cutoff: float | None = None,
+    causal: bool = False,
+    start: float | None = None,
+    end: float | None = None,
+    progress: Callable[[float], None] | None = None,
+) -> Result:
+    """Angles, moments and muscle forces for a trial, with a verdict in `Result.summary`.
+
+    Motion is filtered at `cutoff` Hz and loads at `force_cutoff`, which is the same unless given;
+    0 means unfiltered. With `causal`, the frames go through an `Analyzer`, and each row carries the
+    time at which it became available. `start` and `end` choose the frames, in seconds, in place of
+    the set-up's range. `progress` is called now and then with the share done.
+
+    Frames that cannot be solved are NaN and are counted in the summary.
+    """
+    parts = parts_of(model)
+    if not isinstance(trial, Trial):
+        raise MyostageError(f"Expected a trial but got {trial!r}. Get one from load_trial().")
+    force_cutoff = cutoff if force_cutoff is None else force_cutoff
+    filters.check_cutoff(cutoff, trial.rate, "cut-off")
+    if not force_cutoff >= 0:
+        raise MyostageError(f"The force cut-off is {force_cutoff:g} Hz. Give 0 or more.")
+    context, wanted = _choose_frames(trial, start, end, filters.reach(cutoff, trial.rate))
+    progress = progress or (lambda done: None)
+    naming = Naming(parts)
+    if causal:
+        stream = Stream(parts, trial.rate, cutoff, force_cutoff)
+        record = replay(parts, trial, stream, (context.start, wanted.start, wanted.stop), progress)
+    else:
+        record = ZeroLagRun(parts, trial, context, wanted, naming).run(
+            cutoff, force_cutoff, progress
+        )
+    measured = record.wrenches[:, :, :3].sum(axis=1)
+    failing = Support(parts).failing_stretches(record.outputs.moments, measured, trial.rate)
+    record.flags["unsupported"] = failing if causal else failing | record.flags["unsupported"]
+    record.notes[:0] = trial.notes
+    summary = {
+        "format_version": SUMMARY_VERSION,
+        "model": model.name,
+        "trial": trial.name,
+        "mass_kg": model.mass,
+        "rate_hz": trial.rate,
+        "cutoff_hz": float(cutoff),
+        "force_cutoff_hz": float(force_cutoff),
+        "causal": bool(causal),
+        "delay_s": filters.causal_delay(cutoff) if causal else 0.0,
+        **judge(parts, naming, record),
+    }
+    progress(1.0)
+    return Result(parts, naming, record, summary, trial.files)
+
+
+def _choose_frames(
+    trial: Trial, start: float | None, end: float | None, reach: int
+) -> tuple[slice, slice]:
+    """The frames that the filter sees, and among them those to report.
+
+    The filter may look past `start` and `end`, but not past the set-up's range unless they do.
+    """
+    low, high = trial.span
+    start = (low if end is None or end >= low else -math.inf) if start is None else start
+    end = (high if start <= high else math.inf) if end is None else end
+    wanted = trial.rows(start, end)
+    if wanted.start >= wanted.stop or math.isnan(end):
+        time = trial.time
+        raise MyostageError(
+            f"{trial.name} runs from {time[0]:g} to {time[-1]:g} s, and has no frames from "
+            f"{start:g} to {end:g} s. Change --from and --to, or the set-up's time range."
+        )
+    allowed = trial.rows(low if start >= low else -math.inf, high if end <= high else math.inf)
+    context = slice(
+        max(wanted.start - reach, allowed.start), min(wanted.stop + reach, allowed.stop)
+    )
+    return context, wanted

@@ -1,0 +1,1 @@
+"""Argument parsing and printing. Commands import the engine only once they run."""

@@ -1,0 +1,91 @@
+"""`myostage bench`."""
+
+import os
+import platform
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from myostage.cli.output import AsJson, new_table, out, print_json, progress_bar
+from myostage.support.errors import MyostageError
+
+_WALK = Path("..", "shared", "data", "trials", "walk")
+
+
+def bench(
+    trial: Annotated[
+        Path | None,
+        Option(
+            metavar="DIR",
+            help="A folder with model.osim, markers.trc, ik_setup.xml and loads.xml, to race "
+            f"OpenSim on. Without it, {_WALK} if that exists.",
+        ),
+    ] = None,
+    full: Annotated[
+        bool, Option("--full", help="Also time start-up, and trials up to an hour long (minutes).")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Time each stage on one thread, beside OpenSim and MuJoCo in the same run."""
+    # These are read when the numerical libraries load, which is why the imports come after.
+    for library in ("OMP", "OPENBLAS", "MKL", "NUMBA"):
+        os.environ[f"{library}_NUM_THREADS"] = "1"
+    from myostage.bench import commands
+    from myostage.bench.versus_mujoco import versus_mujoco
+    from myostage.bench.versus_opensim import versus_opensim
+
+    if full and find_spec("psutil") is None:
+        raise MyostageError("--full needs the psutil package. Install myostage's bench extra.")
+    checkout = Path(__file__).parents[3]
+    trial = trial or next((each for each in (_WALK, checkout / _WALK) if each.is_dir()), None)
+    machine = f"{platform.system()} {platform.machine()}, Python {platform.python_version()}"
+    figures: dict[str, Any] = {"machine": machine}
+    with progress_bar() as show:
+        show("The built-in body, and MuJoCo", None)
+        figures["built_in"] = versus_mujoco()
+        show("A recorded trial, and OpenSim", None)
+        absent = {"skipped": "There is no recorded trial. Give one with --trial."}
+        figures["recorded"] = versus_opensim(trial) if trial else absent
+        if full:
+            show("Start-up and long trials", None)
+            figures["start_up"] = commands.start_up()
+            figures["long_trials"] = commands.long_trials(trial) if trial else []
+    if as_json:
+        print_json(figures)
+    else:
+        _print(figures)
+
+
+def _print_stages(title: str, microseconds: dict[str, float]) -> None:
+    table = new_table(title, "us a frame")
+    for stage, value in microseconds.items():
+        table.add_row(f"  {stage if ' ' in stage else stage.replace('_', ' ')}", f"{value:,.1f}")
+    out.print(table)
+
+
+def _print(figures: dict[str, Any]) -> None:
+    out.print(f"{figures['machine']}, one thread\n")
+    recorded, built_in = figures["recorded"], figures["built_in"]
+    if "myostage_us" in recorded:
+        _print_stages(
+            f"{recorded['trial']}, {recorded['muscles']} muscles", recorded["myostage_us"]
+        )
+    if "skipped" in recorded:
+        out.print(f"No comparison with OpenSim. {recorded['skipped']}\n")
+    else:
+        _print_stages("The same in OpenSim", recorded["opensim_us"])
+        out.print(f"{recorded['times_faster']:,.0f} times OpenSim's frame rate\n", style="bold")
+    title = f"Built-in body, {built_in['muscles']} muscles, {built_in['markers']} markers"
+    live = {"live (Analyzer.step)": "analyzer_step_us", "MuJoCo's mj_forward": "mj_forward_us"}
+    _print_stages(title, built_in["myostage_us"] | {k: built_in[key] for k, key in live.items()})
+    out.print(f"A live frame takes {built_in['step_over_mj_forward']:.2f} mj_forward", style="bold")
+    if "start_up" in figures:
+        first, later = figures["start_up"].values()
+        out.print(f"\nmyostage demo takes {first:.0f} s the first time, and {later:.1f} s later.\n")
+        table = new_table("myostage analyze", "Frames", "Seconds", "Peak MB")
+        for run in figures["long_trials"]:
+            cells = f"{run['frames']:,}", f"{run['seconds']:.1f}", f"{run['peak_mb']:,.0f}"
+            table.add_row(f"  {run['minutes']} min", *cells)
+        out.print(table)

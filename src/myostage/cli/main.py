@@ -1,0 +1,56 @@
+"""The `myostage` command."""
+
+import io
+import logging
+import sys
+from typing import Annotated
+
+import typer
+
+import myostage
+from myostage.cli import analyze, bench, model
+from myostage.cli.output import err
+from myostage.support.errors import MyostageError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(analyze.demo)
+app.command()(analyze.analyze)
+app.command()(bench.bench)
+app.add_typer(model.app, name="model")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"myostage {myostage.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", help="Print the version.", callback=_print_version, is_eager=True
+        ),
+    ] = False,
+) -> None:
+    """Motion in; joint moments and muscle forces out."""
+
+
+class _Notices(logging.Handler):
+    """Prints the engine's log above the progress bar."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        err.print(record.getMessage(), soft_wrap=True)
+
+
+def main() -> None:
+    # A Windows pipe may not be able to encode every name in a user's files.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    logging.getLogger("myostage").addHandler(_Notices())
+    try:
+        app(prog_name="myostage")
+    except MyostageError as error:
+        err.print(f"Error: {error}", style="red", soft_wrap=True)
+        sys.exit(2)
