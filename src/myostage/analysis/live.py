@@ -57,6 +57,13 @@ class Analyzer:
         """The seconds by which results lag behind the frames."""
         return self._stream.delay
 
+    @property
+    def unmeasured(self) -> list[str]:
+        """The coordinates that no frame so far has decided. Their results are not the subject's."""
+        stream = self._stream
+        never = stream.free if stream.tracker is None else stream.tracker.unmeasured
+        return [stream.naming.angles.names[c] for c in np.flatnonzero(never)]
+
     def step(self, frame: Frame) -> Instant:
         """Analyse the next frame. What cannot be worked out from it is NaN, and flagged."""
         naming = self._stream.naming
@@ -89,7 +96,7 @@ class Stream:
         self._parts, self._rate, self._settling = parts, rate, 1 / cutoff
         self.delay = causal_delay(cutoff)
         self.naming, self._support = Naming(parts), Support(parts)
-        self._solver = parts.solver()
+        self._solver, self.free = parts.solver(), parts.tree.coordinates["free"]
         size = self._solver.channel_count + 2 * len(self.naming.planes)
         self._filter = CausalFilter(cutoff, rate, size)
         self.loads = LiveLoads(parts, rate, cutoff, force_cutoff)

@@ -15,7 +15,7 @@ LONGEST_BRIDGE = 0.1  # s
 _LONG_TRIAL = 100_000  # frames
 
 FLAGS = {
-    "unsolved": "could not be solved",
+    "unsolved": "could not be solved, for want of markers or because they fit no pose",
     "incomplete": "have joints that hidden markers leave unknown",
     "bridged": "have joints estimated across a short gap",
     "no_force_data": "have no force data",

@@ -36,7 +36,7 @@ class Tracker:
         self._note_unmatched(offered, sources, weights, settings)
         self._markers = parts.markers[[known.index(name) for name in self.names]]
         importance = np.array([weights[name] for name in self.names], float)
-        expected = np.zeros(len(self.names), bool)
+        expected = np.ones(len(self.names), bool)
         self._fit = layout.new_fit(parts.tree, self._markers, importance, expected, parts.heading)
         self._pose = layout.new_pose(parts.tree)
         self._targets = parts.tree.coordinates["default"][None].copy()
@@ -99,7 +99,7 @@ class Tracker:
         return not math.isnan(ratio)
 
     def expect(self, seen: Bools) -> None:
-        """Say which markers will be seen, so that their absence at the start is noticed."""
+        """Say which markers are ever seen. The joints that need the others are not measured."""
         self._fit.markers["expected"] = seen
 
     def take_over(self, earlier: "Tracker") -> None:
@@ -107,8 +107,6 @@ class Tracker:
         for name in ("q", "previous", "memory"):
             getattr(self._fit, name)[:] = getattr(earlier._fit, name)
         self._fit.goals["ever_decided"] = earlier._fit.goals["ever_decided"]
-        seen = dict(zip(earlier.names, earlier._fit.markers["expected"], strict=True))
-        self.expect(np.array([seen.get(name, False) for name in self.names]))
 
     def track(self, time: Floats, positions: Floats) -> tuple[Floats, Floats]:
         """Angles and marker errors for the next frames. What is undecided or hidden is NaN."""

@@ -13,6 +13,7 @@ from myostage.analysis.tracker import Tracker
 from myostage.model.model import Parts
 from myostage.model.solver import Solver
 from myostage.signals import filters, gaps
+from myostage.signals.markers import ever_seen
 from myostage.signals.timing import regular_times
 from myostage.signals.trial import Trial
 from myostage.support.arrays import Bools, Floats, Ints
@@ -57,7 +58,7 @@ class ZeroLagRun:
         positions = trial.markers.values[self._context]
         columns = [trial.markers.names.index(name) for name in tracker.sources]
         tracker.check_size(positions[:: max(len(positions) // 20, 1), columns])
-        tracker.expect(~np.isnan(np.fmax.reduce(positions[:, :, 0])[columns]))
+        tracker.expect(ever_seen(trial.markers.values)[columns])
         q = np.empty((len(positions), len(self._parts.names)))
         for start, stop in ((0, wanted.start), (wanted.start, wanted.stop), (wanted.stop, len(q))):
             for block in _blocks(start, stop):

@@ -10,11 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from myostage.analysis.whole import analyze
-from myostage.bench.versus_opensim import load_folder
+from myostage.bench.versus_opensim import load_folder, supported_stretch
 from myostage.formats.storage import read_storage, write_storage
 from myostage.formats.trc import write_trc
-from myostage.signals.gaps import runs
 from myostage.signals.series import Series
 from myostage.support.arrays import Ints
 from myostage.support.errors import MyostageError
@@ -58,9 +56,7 @@ def long_trials(folder: Path) -> list[dict[str, Any]]:
     """`myostage analyze`, files to files, on the trial's supported frames played back and forth."""
     model, trial = load_folder(folder)
     assert trial.markers is not None
-    quality = analyze(model, trial).quality
-    first, stop = max(runs(quality["unsupported"] == 0), key=lambda run: run[1] - run[0])
-    start, end = quality.time[first], quality.time[stop - 1]
+    start, end = supported_stretch(model, trial)[[0, -1]]
     figures = []
     for minutes in _MINUTES:
         with tempfile.TemporaryDirectory() as name:

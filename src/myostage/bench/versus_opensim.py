@@ -1,6 +1,10 @@
 """A recorded trial, analysed by us and by OpenSim's three tools."""
 
+import os
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from importlib.util import find_spec
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +15,10 @@ from myostage.model.loading import load_model
 from myostage.model.model import Model
 from myostage.signals.gaps import runs
 from myostage.signals.trial import Trial
+from myostage.support.arrays import Floats
 from myostage.support.errors import MyostageError
+
+_FEW = 3  # frames
 
 
 def load_folder(folder: Path) -> tuple[Model, Trial]:
@@ -21,42 +28,55 @@ def load_folder(folder: Path) -> tuple[Model, Trial]:
     return load_model(folder / "model.osim"), trial
 
 
+def supported_stretch(model: Model, trial: Trial) -> Floats:
+    """The times of the longest run of frames in which the measured forces carry the body."""
+    quality = analyze(model, trial).quality
+    stretches = runs(quality["unsupported"] == 0)
+    first, stop = max(stretches, key=lambda run: run[1] - run[0], default=(0, 0))
+    if stop - first < 10 * _FEW:
+        raise MyostageError(f"{trial.name}: too few frames have usable forces to benchmark on.")
+    return quality.time[first:stop]
+
+
 def versus_opensim(folder: Path) -> dict[str, Any]:
     model, trial = load_folder(folder)
     figures: dict[str, Any] = {"trial": folder.name, "muscles": len(model.muscle_names)}
     before = stage_microseconds(model, trial)
-    try:
-        theirs = _opensim_microseconds(folder.resolve(), model, trial)
-    except ImportError:
+    if find_spec("opensim") is None:
         return figures | {"myostage_us": before, "skipped": "The opensim package is not installed."}
+    times = trial.time[trial.rows(*trial.span)].tolist()
+    # OpenSim's optimiser labours where steps miss the plates, so it is spared those frames.
+    supported = supported_stretch(model, trial).tolist()
+    # It prints and changes the working folder, so it gets a process of its own.
+    with ProcessPoolExecutor(1, get_context("spawn"), _silence) as process:
+        theirs = process.submit(_opensim_microseconds, folder.resolve(), times, supported).result()
     after = stage_microseconds(model, trial)
     ours = {stage: (before[stage] + after[stage]) / 2 for stage in before}
     speedup = theirs["whole"] / ours["whole"]
     return figures | {"myostage_us": ours, "opensim_us": theirs, "times_faster": speedup}
 
 
-def _opensim_microseconds(folder: Path, model: Model, trial: Trial) -> dict[str, float]:
+def _silence() -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+
+
+def _opensim_microseconds(
+    folder: Path, times: list[float], supported: list[float]
+) -> dict[str, float]:
     """Each tool runs on a few frames and then on many, and the difference leaves loading out."""
     from myostage.bench.opensim_peer import OpenSimTools
 
-    # OpenSim's optimiser labours where steps miss the plates, so it is spared those frames.
-    quality = analyze(model, trial).quality
-    first, stop = max(runs(quality["unsupported"] == 0), key=lambda r: r[1] - r[0], default=(0, 0))
-    few = 3
-    if stop - first < 10 * few:
-        raise MyostageError(f"{folder}: too few frames have usable forces. Choose another trial.")
-    time = quality.time.tolist()
-    loads = folder / "loads.xml" if trial.loads else None
+    loads = folder / "loads.xml" if (folder / "loads.xml").exists() else None
     with tempfile.TemporaryDirectory() as scratch:
         files = folder / "model.osim", folder / "markers.trc", folder / "ik_setup.xml"
         tools = OpenSimTools(*files, loads, Path(scratch))
         microseconds = {}
-        for name, tool, start, end in (
-            ("inverse_kinematics", tools.inverse_kinematics, 0, len(time) - 1),
-            ("inverse_dynamics", tools.inverse_dynamics, first, stop - 1),
-            ("static_optimisation", tools.static_optimisation, first, stop - 1),
+        for name, tool, frames in (
+            ("inverse_kinematics", tools.inverse_kinematics, times),
+            ("inverse_dynamics", tools.inverse_dynamics, supported),
+            ("static_optimisation", tools.static_optimisation, supported),
         ):
-            brief = min(tool(time[start], time[start + few]) for _ in range(2))
-            extra = max(tool(time[start], time[end]) - brief, 0)
-            microseconds[name] = 1e6 * extra / (end - start - few)
+            brief = min(tool(frames[0], frames[_FEW]) for _ in range(2))
+            extra = max(tool(frames[0], frames[-1]) - brief, 0)
+            microseconds[name] = 1e6 * extra / (len(frames) - 1 - _FEW)
     return microseconds | {"whole": sum(microseconds.values())}

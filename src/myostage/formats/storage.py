@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
+
 from myostage.formats.table import (
     Lines,
     as_label,
@@ -98,9 +100,11 @@ def write_storage(
     to_degrees: Floats | None = None,
 ) -> None:
     """`to_degrees` holds a factor for each column, and marks the file as being in degrees."""
+    # OpenSim's reader for version 1 stops at the first NaN, but older tools know no other version.
+    has_gaps = bool(np.isnan(values.sum()))
     header = [
         title,
-        "version=1",
+        *(("DataType=double", "version=3") if has_gaps else ("version=1",)),
         f"nRows={len(time)}",
         f"nColumns={len(labels) + 1}",
         f"inDegrees={'no' if to_degrees is None else 'yes'}",

@@ -73,6 +73,7 @@ HYBRID, MIDPOINT, AXIAL = 0, 1, 2  # how an ellipsoid's wrapping plane is chosen
 
 POINT = _record(
     link=_INT,
+    body=_INT,  # tells apart bodies that are welded to one link
     position=_VEC,
     first_mover=_INT,
     movers=_INT,
@@ -84,6 +85,7 @@ MOVER = _record(**_FUNCTION, direction=_VEC, lower=_REAL, upper=_REAL)
 WRAP = _record(
     kind=_INT,
     link=_INT,
+    body=_INT,
     **_FRAME,
     size=_VEC,  # radius and length; three radii; or tube and ring radii
     first_point=_INT,  # the stretch of path that may touch it
@@ -189,6 +191,7 @@ def new_pose(tree: Tree) -> Pose:
 NODE = _record(
     position=_VEC,
     link=_INT,
+    body=_INT,
     point=_INT,  # the path point that it is, or -1
     wrap=_INT,  # the wrap that it touches, or -1
     arc=_REAL,  # the length over the surface, on the node where the path arrives
@@ -286,7 +289,7 @@ def new_fit(tree: Tree, markers: Records, weights: Floats, expected: Bools, head
     tracked["link"], tracked["position"] = markers["link"], markers["position"]
     tracked["importance"], tracked["expected"] = weights, expected
     memory = np.zeros(1, MEMORY)
-    memory["heading"] = heading
+    memory["heading"], memory["usual_cost"] = heading, np.inf
     q = tree.coordinates["default"].copy()
     return Fit(
         tracked,

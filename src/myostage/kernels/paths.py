@@ -63,7 +63,7 @@ def _lay_points(tree: Tree, pose: Pose, muscles: Muscles, muscle: Any, nodes: Re
             position = along(position, shift, vec(mover.direction))
         node = nodes[count]
         put(node.position, to_world(pose.links[point.link], position))
-        node.link, node.point, node.wrap = point.link, k, -1
+        node.link, node.body, node.point, node.wrap = point.link, point.body, k, -1
         count += 1
     return count
 
@@ -142,7 +142,7 @@ def _wrap(
     for k in range(after + 1, after + 3):
         node = nodes[k]
         put(node.position, to_world(frame, to_world(wrap, leaves if k > after + 1 else arrives)))
-        node.link, node.point, node.wrap, node.arc = wrap.link, -1, w, length
+        node.link, node.body, node.point, node.wrap, node.arc = wrap.link, wrap.body, -1, w, length
     return count + 2, status
 
 
@@ -222,15 +222,20 @@ def _pull_across(tree: Tree, pose: Pose, start: Any, end: Any, u: Vec, arms: Flo
 
 
 @kernel
-def _pull_mover(tree: Tree, pose: Pose, muscles: Muscles, k: int, u: Vec, arms: Floats) -> float:
-    """The same for point k's own travel over its link, when it is pulled along u."""
+def _pull_mover(
+    tree: Tree, pose: Pose, muscles: Muscles, k: int, u: Vec, arms: Floats, works: bool
+) -> float:
+    """The same for point k's own travel over its link, when it is pulled along u.
+
+    As in OpenSim, a pull from another point of the same body adds speed but no moment arm.
+    """
     point, speed = muscles.points[k], 0.0
     for j in range(point.first_mover, point.first_mover + point.movers):
         mover = muscles.movers[j]
         state = pose.coordinates[mover.coordinate]
         slope = evaluate(tree.pieces, mover.first, mover.count, state.value)[1]
         arm = slope * dot(rotate(axes(pose.links[point.link]), vec(mover.direction)), u)
-        arms[tree.coordinates[mover.coordinate].leader] += arm * state.gain
+        arms[tree.coordinates[mover.coordinate].leader] += arm * state.gain if works else 0.0
         speed -= arm * state.rate
     return speed
 
@@ -260,8 +265,9 @@ def lay_paths(tree: Tree, pose: Pose, muscles: Muscles, paths: Paths) -> None:
             u = scale(1.0 / max(distance, 1e-12), gap)
             if one.link != other.link:
                 speed += _pull_across(tree, pose, one, other, u, arms)
+            works = one.body != other.body
             if one.point >= 0 and muscles.points[one.point].movers > 0:
-                speed += _pull_mover(tree, pose, muscles, one.point, u, arms)
+                speed += _pull_mover(tree, pose, muscles, one.point, u, arms, works)
             if other.point >= 0 and muscles.points[other.point].movers > 0:
-                speed += _pull_mover(tree, pose, muscles, other.point, scale(-1.0, u), arms)
+                speed += _pull_mover(tree, pose, muscles, other.point, scale(-1.0, u), arms, works)
         paths.muscles[i].length, paths.muscles[i].speed = length, speed

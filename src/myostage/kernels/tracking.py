@@ -14,6 +14,7 @@ from myostage.support.arrays import Floats
 _LEAST_LEVER = 0.004
 _NULL_STIFFNESS = 1e-9
 _FRAMES_BETWEEN_CHECKS = 64
+_SUSPECT, _ABSURD = 0.01, 0.1  # m of sudden extra marker error
 _FARTHEST = 1e6  # m; some exporters mark a hidden marker with a huge number
 
 
@@ -27,7 +28,6 @@ def _see(fit: Fit, markers: Floats) -> bool:
         visible = marker.importance > 0.0 and dot(t, t) < _FARTHEST**2
         changed |= visible != marker.visible
         marker.visible = visible
-        marker.expected |= visible
         if visible:
             put(marker.target, t)
     return changed
@@ -144,18 +144,27 @@ def _is_upturned(tree: Tree, fit: Fit) -> bool:
     return far > 1
 
 
+@inlined
+def _is_worse(cost: float, usual: float, by: float) -> bool:
+    """Whether the RMS marker error has both doubled and grown by about `by` metres."""
+    return not cost < 4.0 * usual + 0.5 * by * by
+
+
 @kernel
 def _follow(tree: Tree, pose: Pose, fit: Fit) -> bool:
-    """Solve from the last pose, or afresh if there is none or the fit has suddenly worsened."""
+    """Solve from the last pose, or afresh if there is none or the fit has suddenly worsened.
+
+    False if even then the markers are nowhere near a pose of the model.
+    """
     memory = fit.memory[0]
-    cost = descend(tree, pose, fit, False, True) if memory.started else 0.0
-    if not memory.started or not cost < 4.0 * memory.usual_cost + 0.5 * 0.01**2:
-        cost = _start_afresh(tree, pose, fit, cost if memory.started else math.inf)
-    # It falls at once and rises slowly, so a bad fit is retried for a while but not for ever.
-    usual = 1.05 * memory.usual_cost + 1e-7
-    memory.usual_cost = min(cost, usual) if memory.started else cost
-    memory.started = True
-    return cost < math.inf
+    cost = descend(tree, pose, fit, False, True) if memory.started else math.inf
+    if _is_worse(cost, memory.usual_cost, _SUSPECT):
+        cost = _start_afresh(tree, pose, fit, cost if cost < math.inf else math.inf)
+    memory.started = not _is_worse(cost, memory.usual_cost, _ABSURD)
+    # It falls at once and rises slowly, so a bad fit is doubted for a while but not for ever.
+    risen = 1.05 * memory.usual_cost + 1e-7
+    memory.usual_cost = cost if cost < risen else risen
+    return bool(memory.started)
 
 
 @inlined
@@ -186,11 +195,12 @@ def track(
     A coordinate that hidden markers leave undecided is NaN, and so is all of an unsolved frame.
     """
     memory = fit.memory[0]
+    fewest = 3 if memory.heading >= 0 else 1
     for t in range(len(markers)):
         changed = _see(fit, markers[t])
         for c in range(len(fit.goals)):
             fit.goals[c].target = targets[min(t, len(targets) - 1), c]
-        solved = _weigh(fit) > 0 and _follow(tree, pose, fit)
+        solved = _weigh(fit) >= fewest and _follow(tree, pose, fit)
         if solved:
             memory.age += 1
             if changed or memory.doubtful or memory.age >= _FRAMES_BETWEEN_CHECKS:
@@ -199,7 +209,7 @@ def track(
         if solved:
             _copy(fit.q, fit.previous)
         else:
-            memory.started = False
+            memory.started, memory.doubtful = False, True
         for c in range(len(fit.goals)):
             goal = fit.goals[tree.coordinates[c].leader]
             known = solved and (goal.decided or not goal.observable)

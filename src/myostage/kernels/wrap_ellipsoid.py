@@ -9,7 +9,7 @@ the default method blends the two.
 import math
 
 from myostage.kernels.jit import inlined, kernel
-from myostage.kernels.layout import AXIAL, HYBRID
+from myostage.kernels.layout import AXIAL, MIDPOINT
 from myostage.kernels.vectors import (
     ZERO,
     Vec,
@@ -100,21 +100,20 @@ def _fan_apex(enters: Vec, chord: Vec, radii: Vec) -> Vec:
 
 @kernel
 def _apex(enters: Vec, chord: Vec, radii: Vec, method: int) -> tuple[Vec, float]:
-    """The apex for this chord, and how axial it is, from 0 to 1."""
+    """The apex for this chord, and the share of it that is not the fan's."""
     d = unit(chord)
     k = 0
     for other in range(1, 3):
         if abs(d[other]) > abs(d[k]):
             k = other
     share = -enters[k] / chord[k]
+    if method == MIDPOINT:
+        return _onto_surface(along(enters, 0.5, chord), radii), 1.0
     axial = max(abs(d[k]) - _ALL_FAN, 0.0) / (_ALL_AXIAL - _ALL_FAN)
-    if method == HYBRID:
-        axial *= min(max(min(share, 1.0 - share) / _END_FADE, 0.0), 1.0)
-    elif method != AXIAL:
-        return _onto_surface(along(enters, 0.5, chord), radii), min(axial, 1.0)
+    axial *= min(max(min(share, 1.0 - share) / _END_FADE, 0.0), 1.0)
     central = _onto_surface(_with(along(enters, share, chord), k, 0.0), radii)
     if method == AXIAL or axial >= 1.0:
-        return central, min(axial, 1.0)
+        return central, 1.0
     fan = _fan_apex(enters, chord, radii)
     return _onto_surface(along(fan, axial, sub(central, fan)), radii), axial
 

@@ -184,13 +184,13 @@ class Schutte(ForceLaw):
     pennation_slows: ClassVar[bool] = False
 
     active_curve: Function
-    passive_curve: Function
+    passive_curve: Function | None  # an exponential if there is none
     tendon_curve: Function
 
     def by_length(self, stretch: Floats, shape: Shape) -> Floats:
         length, cosine = _fibre(stretch, shape)
-        force = np.maximum(self.active_curve(length), 0) + np.maximum(self.passive_curve(length), 0)
-        force *= cosine
+        passive = self.passive_curve(length) if self.passive_curve else np.exp(8 * length - 12)
+        force = (np.maximum(self.active_curve(length), 0) + np.maximum(passive, 0)) * cosine
         strains = np.linspace(0, 0.5, 5001)
         strain = np.interp(force, np.maximum.accumulate(self.tendon_curve(strains)), strains)
         whole = np.maximum.accumulate(stretch + shape.tendon * strain)

@@ -62,8 +62,10 @@ def _build_points(spec: ModelSpec, skeleton: Skeleton) -> tuple[Records, Records
     _number(points, "mover", [len(point.movers) for point in specs])
     movers = np.zeros(points["movers"].sum(), layout.MOVER)
     points["switch"] = -1
+    bodies = {name: b for b, name in enumerate(skeleton.seats)}
     for record, point in zip(points, specs, strict=True):
         record["link"], record["position"] = skeleton.seat(point)
+        record["body"] = bodies[point.body]
         if point.condition is not None:
             name, record["lower"], record["upper"] = point.condition
             record["switch"] = skeleton.index[name]
@@ -77,6 +79,7 @@ def _build_points(spec: ModelSpec, skeleton: Skeleton) -> tuple[Records, Records
 
 def _store_wrap(record: Any, wrap: WrapSpec, first_point: int, skeleton: Skeleton) -> None:
     record["link"], seat = skeleton.seats[wrap.body]
+    record["body"] = list(skeleton.seats).index(wrap.body)
     store_frame(record, seat @ wrap.frame)
     record["first_point"] = first_point + wrap.first_point
     record["last_point"] = first_point + wrap.last_point

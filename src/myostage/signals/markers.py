@@ -2,7 +2,13 @@
 
 import numpy as np
 
-from myostage.support.arrays import Floats
+from myostage.support.arrays import Bools, Floats
+
+
+def ever_seen(positions: Floats) -> Bools:
+    """Which markers (frames, markers, 3) are visible in some frame."""
+    seen: Bools = ~np.isnan(np.fmax.reduce(positions[:, :, 0]))
+    return seen
 
 
 def cloud_size(positions: Floats) -> float:

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from myostage.signals.markers import ever_seen
 from myostage.signals.series import Series
 from myostage.signals.timing import interpolate, regular_times
 from myostage.support.arrays import Floats
@@ -118,10 +119,12 @@ class Trial:
         return slice(int(first), int(np.searchsorted(self.time, end + slack, "right")))
 
     def frames(self) -> Iterator[Frame]:
-        """The frames in `span`, as a live source would give them."""
+        """The frames in `span`, as a live source would give them, less any marker never seen."""
         if self.markers is None:
             raise MyostageError(f"{self.name} holds angles. Live analysis needs markers.")
-        names, rows = self.markers.names, self.rows(*self.span)
+        rows = self.rows(*self.span)
+        seen = np.flatnonzero(ever_seen(self.markers.values))
+        names = [self.markers.names[m] for m in seen]
         stamps, positions = self.time[rows], self.markers.values[rows]
         times = regular_times(self.time, self.rate)[rows]
         for first in range(0, len(times), _BLOCK):
@@ -132,5 +135,5 @@ class Trial:
                     Load(r.body, *at[k], force_frame=r.force_frame, point_frame=r.point_frame)
                     for r, at in sampled
                 ]
-                markers = dict(zip(names, positions[first + k], strict=True))
+                markers = dict(zip(names, positions[first + k, seen], strict=True))
                 yield Frame(float(stamps[first + k]), markers, loads=loads, tracking=self.tracking)

@@ -113,5 +113,10 @@ def read_xml(path: Path, expected: str) -> Node:
             f"{path}, line {error.lineno}: the XML is truncated or damaged ({error.msg}). "
             "Copy or save the file again."
         ) from None
+    for entity in root.iter(etree.Entity):
+        raise MyostageError(
+            f"{path}, line {entity.sourceline}: the entity {entity.text} is not expanded. Write "
+            "its value in its place."
+        )
     defaults = {each.tag: each for each in root.findall("*/defaults/*")}
     return Node(root, path, defaults)

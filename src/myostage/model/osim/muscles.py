@@ -191,7 +191,7 @@ def _law(node: Node) -> ForceLaw:
         )
     return force_laws.Schutte(
         curve("active_force_length_curve", default_curves.ACTIVE_LENGTH),
-        curve("passive_force_length_curve", default_curves.PASSIVE_LENGTH),
+        function_in(node, "passive_force_length_curve"),
         curve("tendon_force_length_curve", default_curves.TENDON),
     )
 

@@ -1,0 +1,113 @@
+"""Other labs' recordings and models, against OpenSim's results. Run with -s to see the figures."""
+
+import numpy as np
+import opensim
+import pytest
+
+import myostage
+from myostage import MyostageError
+from myostage.bench.versus_opensim import load_folder
+from myostage.formats.storage import read_storage
+from myostage.kernels.layout import OPENSIM_ELLIPSOID, OPENSIM_TORUS
+
+from helpers import osim
+from helpers.trials import rms
+
+TRIALS = ["walk", "treadmill", "elbow"]
+MODELS = [
+    *(f"trials/{name}/model" for name in TRIALS),
+    *(f"models/{n}" for n in ("gait2d_degroote", "hamner2010", "rajagopal2016_generic", "wrist")),
+]
+
+
+@pytest.mark.parametrize("name", TRIALS)
+def test_a_trial_gives_opensims_angles_moments_and_activations(data, name, tmp_path):
+    folder = data / "trials" / name
+    myostage.analyze(*load_folder(folder), cutoff=6, force_cutoff=0).save(tmp_path)
+
+    def compare(ours, theirs):
+        a = read_storage(tmp_path / ours, "a table").series
+        b = read_storage(folder / "opensim" / theirs, "a table").series
+        names = [n for n in b if not n.startswith("reserve")]
+        return {n: (rms(np.interp(b.time, a.time, a[n]) - b[n]), np.abs(b[n]).max()) for n in names}
+
+    angle = max(error for error, _ in compare("angles.mot", "ik.mot").values())
+    moments = compare("moments.sto", "id.sto")
+    shares = {n: error / max(peak, 5.0) for n, (error, peak) in moments.items()}
+    joints = max(share for n, share in shares.items() if not n.startswith("pelvis"))
+    activation = rms([error for error, _ in compare("activations.sto", "activation.sto").values()])
+    print(f"{name}: {angle:.4f} deg, {joints:.2%} of peak, {activation:.4f} activation,", end=" ")
+    print(f"with the residuals {max(shares.values()):.2%}")
+    assert angle < 0.25
+    assert joints < 0.02  # of the peak, or 0.1 N m
+    assert activation < 0.01
+
+
+def assert_paths_agree(path):
+    pair = osim.Pair(path)
+    lengths, arms = pair.path_errors(poses=40)
+    kinds = [{wrap.kind for wrap in muscle.wraps} for muscle in pair.parts.spec.muscles]
+    loose = np.array([bool(each & {OPENSIM_ELLIPSOID, OPENSIM_TORUS}) for each in kinds])
+    lengths, arms = 1000 * rms(lengths, axis=0), 1000 * rms(arms, axis=0).max(axis=0)
+    print(f"{pair.ours.name}: worst muscle {lengths.max():.4f} mm long, arm {arms.max():.4f} mm")
+    assert (lengths < np.where(loose, 3, 0.5)).all()
+    assert (arms < np.where(loose, 3, 1)).all()
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_every_muscles_length_and_moment_arms_are_opensims(data, name):
+    assert_paths_agree(data / f"{name}.osim")
+
+
+def test_an_arm_with_every_kind_of_wrap_agrees_once_opensim_has_upgraded_it(data, tmp_path):
+    old = data / "models" / "arm_wraps_v30000.osim"
+    with pytest.raises(MyostageError, match="version is 30000"):
+        myostage.load_model(old)
+    opensim.Model(str(old)).printToXML(str(tmp_path / "arm.osim"))
+    assert_paths_agree(tmp_path / "arm.osim")
+
+
+def test_the_closed_loop_is_refused_by_name(data):
+    with pytest.raises(MyostageError, match=r"PointConstraint.*closed loop"):
+        myostage.load_model(data / "models" / "shoulder_closed_loop.osim")
+
+
+def test_the_walks_missed_steps_are_flagged_and_the_rest_passes(data):
+    result = myostage.analyze(*load_folder(data / "trials" / "walk"))
+    time, flagged = result.quality.time, result.quality["unsupported"] == 1
+    assert flagged[(time < 0.42) | (time > 2.0)].all()
+    assert not flagged[(time > 0.48) & (time < 1.8)].any()
+    assert result.summary["passed"]
+
+
+@pytest.mark.parametrize("name", TRIALS[:2])
+def test_plates_are_given_to_the_feet_that_the_lab_named(data, name):
+    folder = data / "trials" / name
+    model, described = load_folder(folder)
+    files = {"forces": folder / "grf.mot", "ik_setup": folder / "ik_setup.xml"}
+    guessed = myostage.analyze(model, myostage.load_trial(folder / "markers.trc", **files))
+    expected = myostage.analyze(model, described)
+    np.testing.assert_allclose(guessed.moments.values, expected.moments.values, atol=1e-6)
+
+
+def test_live_leg_moments_follow_the_offline_ones(data):
+    model, trial = load_folder(data / "trials" / "walk")
+    offline = myostage.analyze(model, trial, start=0.5, end=1.8).moments
+    live = myostage.analyze(model, trial, causal=True)
+    for name in ("hip_flexion_r", "knee_angle_r", "ankle_angle_r"):
+        shifted = np.interp(
+            offline.time + live.summary["delay_s"], live.moments.time, live.moments[name]
+        )
+        share = rms(shifted - offline[name]) / np.abs(offline[name]).max()
+        print(f"live {name}: {share:.1%} of peak")
+        assert share < 0.06
+
+
+def test_a_spine_of_couplers_and_keypoints_in_metres_give_opensims_poses(data):
+    pair = osim.Pair(data / "markerless" / "Pose2Sim_model.osim")
+    pose = pair.random_pose(np.random.default_rng(0))
+    pair.set(pose)
+    theirs = [m.getLocationInGround(pair.state).to_numpy() for m in pair.theirs.getMarkerSet()]
+    np.testing.assert_allclose(pair.ours.marker_positions(pose), theirs, atol=1e-9)
+    trial = myostage.load_trial(data / "markerless" / "Pose2Sim_markers.trc")
+    assert myostage.analyze(pair.ours, trial).summary["marker_rms_m"] < 0.05
