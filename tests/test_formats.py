@@ -165,6 +165,7 @@ def test_a_force_file_alone_finds_its_plates_and_feet(leg, files, stem, causal):
         ("markers.trc", lambda t: t[:90], "truncated"),
         ("markers.trc", lambda t: t[: t.index("\n1\t")], "no data.*truncated"),
         ("markers.trc", lambda t: t[:-100], "line 107.*truncated"),
+        ("markers.trc", lambda t: t[:-4], "line 107.*truncated"),
         ("markers.trc", lambda t: b"\x02P\0\0\xff\0" * 99, "binary"),
         ("markers.trc", lambda t: trials.loads_xml(), "XML"),
         ("markers.trc", lambda t: "Dear Sam,\nhere is the data", "starts 'Dear Sam,'"),

@@ -1,8 +1,11 @@
 """Other labs' recordings and models, against OpenSim's results. Run with -s to see the figures."""
 
+from dataclasses import replace
+
 import numpy as np
 import opensim
 import pytest
+from scipy.interpolate import CubicSpline
 
 import myostage
 from myostage import MyostageError
@@ -111,3 +114,18 @@ def test_a_spine_of_couplers_and_keypoints_in_metres_give_opensims_poses(data):
     np.testing.assert_allclose(pair.ours.marker_positions(pose), theirs, atol=1e-9)
     trial = myostage.load_trial(data / "markerless" / "Pose2Sim_markers.trc")
     assert myostage.analyze(pair.ours, trial).summary["marker_rms_m"] < 0.05
+
+
+def test_at_opensims_own_instants_the_treadmills_residuals_agree_too(data):
+    """Its rows fall between ours, and interpolating unfiltered forces is most of the difference."""
+    model, trial = load_folder(data / "trials" / "treadmill")
+    theirs = read_storage(data / "trials" / "treadmill" / "opensim" / "id.sto", "moments").series
+    angles, step = myostage.analyze(model, trial).angles, theirs.time[1] - theirs.time[0]
+    time = np.arange(theirs.time[0] - 11 * step, angles.time[-1], step)
+    resampled = myostage.Series(time, angles.names, CubicSpline(angles.time, angles.values)(time))
+    moved = replace(trial, markers=None, angles=resampled, angle_unit="radians", rate=1 / step)
+    ours = myostage.analyze(model, moved, force_cutoff=0).moments
+    errors = {n: rms(np.interp(theirs.time, ours.time, ours[n]) - theirs[n]) for n in theirs}
+    worst = max(error / max(np.abs(theirs[n]).max(), 5.0) for n, error in errors.items())
+    print(f"treadmill at OpenSim's instants: {worst:.2%} of peak")
+    assert worst < 0.005

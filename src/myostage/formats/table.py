@@ -110,6 +110,7 @@ def read_rows(lines: Lines, width: int, time_column: int, group: int, single: bo
             values[rows] = parsed[:, time_column + 1 :]
         values[rows][np.isinf(values[rows])] = np.nan
         count = rows.stop
+        parser.refuse_cut_number(block)
     time, values = time[:count], values[:count]
     for k in np.flatnonzero(~np.isfinite(time)):
         raise lines.error(numbers[k], "the row has no time. Fill it in or remove the row.")
@@ -148,6 +149,16 @@ class _RowParser:
         if parsed.shape[1] == self._width:
             return parsed
         return np.array([self._row(n, line) for n, line in block])
+
+    def refuse_cut_number(self, block: list[tuple[int, str]]) -> None:
+        """A file cut inside a row's last number shows only in that number's missing decimals."""
+        n, last = block[-1]
+        if last.endswith("\n") or len(block) < 6:
+            return
+        ends = [cells(line.rstrip(), self._delimiter)[-1] for _, line in block[-20:]]
+        *usual, found = (len(end.replace(",", ".").partition(".")[2]) for end in ends)
+        if ends[-1] and found < min(usual) == max(usual):
+            raise self._lines.error(n, f"the file is truncated: it stops inside {ends[-1]!r}.")
 
     def _row(self, n: int, line: str) -> list[float]:
         row = cells(line, self._delimiter)
