@@ -7,12 +7,11 @@ import numpy as np
 from myostage.kernels.frames import Outputs
 from myostage.model.model import Parts
 from myostage.signals.series import Columns
+from myostage.signals.trial import LONG_TRIAL
 from myostage.support.arrays import Bools, Floats
 
 # A coordinate that hidden markers leave undecided for no longer than this is estimated.
 LONGEST_BRIDGE = 0.1  # s
-# Longer trials keep all but their angles in single precision, which halves their memory.
-_LONG_TRIAL = 100_000  # frames
 
 FLAGS = {
     "unsolved": "could not be solved, for want of markers or because they fit no pose",
@@ -56,7 +55,7 @@ class Record:
 
 def new_record(parts: Parts, time: Floats) -> Record:
     frames, coordinates, muscles = len(time), len(parts.names), len(parts.spec.muscles)
-    dtype = np.float32 if frames > _LONG_TRIAL else np.float64
+    dtype = np.float32 if frames > LONG_TRIAL else np.float64
     sizes = (coordinates, coordinates, coordinates, muscles, muscles)
     return Record(
         time,

@@ -28,7 +28,7 @@ def median_seconds(jobs: dict[str, Callable[[], object]], rounds: int) -> dict[s
     return {name: statistics.median(each[1:]) for name, each in times.items()}
 
 
-def stage_microseconds(model: Model, trial: Trial, rounds: int = 15) -> dict[str, float]:
+def stage_microseconds(model: Model, trial: Trial) -> dict[str, float]:
     """Each stage of `analyze` for one frame, and the `whole` of it."""
     parts, rows = parts_of(model), trial.rows(*trial.span)
     run = ZeroLagRun(parts, trial, rows, rows, Naming(parts))
@@ -48,7 +48,7 @@ def stage_microseconds(model: Model, trial: Trial, rounds: int = 15) -> dict[str
             "muscles": lambda: solver.solve(motion, links, loads, frames.MUSCLES),
             "whole": lambda: analyze(model, trial),
         },
-        rounds,
+        rounds=15,
     )
     stages = {
         "inverse_kinematics": seconds["angles"],
@@ -57,5 +57,6 @@ def stage_microseconds(model: Model, trial: Trial, rounds: int = 15) -> dict[str
         "muscle_paths": seconds["paths"] - seconds["moments"],
         "muscle_solve": seconds["muscles"] - seconds["paths"],
     }
-    stages |= {"checks": seconds["whole"] - sum(stages.values()), "whole": seconds["whole"]}
+    rest = max(seconds["whole"] - sum(stages.values()), 0.0)
+    stages |= {"checks": rest, "whole": seconds["whole"]}
     return {name: 1e6 * value / len(q) for name, value in stages.items()}

@@ -67,7 +67,7 @@ def versus_mujoco() -> dict[str, Any]:
     return {
         "markers": len(model.marker_names),
         "muscles": len(model.muscle_names),
-        "myostage_us": stage_microseconds(model, trial, 5),
+        "myostage_us": stage_microseconds(model, trial),
         "analyzer_step_us": 1e6 * seconds["ours"] / batch,
         "mj_forward_us": 1e6 * seconds["theirs"] / batch,
         "step_over_mj_forward": seconds["ours"] / seconds["theirs"],

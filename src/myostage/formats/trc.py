@@ -19,7 +19,7 @@ from myostage.formats.table import (
 from myostage.signals.markers import cloud_size
 from myostage.signals.series import Series
 from myostage.signals.timing import regularise
-from myostage.signals.trial import Trial
+from myostage.signals.trial import LONG_TRIAL, Trial
 from myostage.support.arrays import Floats
 from myostage.support.errors import MyostageError, listed, unknown_name
 from myostage.support.files import open_text
@@ -54,7 +54,8 @@ def read_trc(path: Path, unit: str | None = None) -> Trial:
         if not names:
             raise lines.error(head[at][0], "no markers are named after Frame# and Time.")
         lines.skip(at + 1 + labelled)
-        table = read_rows(lines, 2 + 3 * len(names), time_column=1, group=3, single=False)
+        long = lines.total > LONG_TRIAL
+        table = read_rows(lines, 2 + 3 * len(names), time_column=1, group=3, single=long)
     positions, notes = table.values.reshape(-1, len(names), 3), table.notes
     zeros = ~positions.any(axis=2)
     positions[zeros | np.isnan(positions).any(axis=2)] = np.nan

@@ -14,6 +14,8 @@ from myostage.signals.timing import interpolate, regular_times
 from myostage.support.arrays import Floats
 from myostage.support.errors import MyostageError
 
+# With more frames than this, most data are kept in single precision, which halves their memory.
+LONG_TRIAL = 100_000
 _BLOCK = 1024
 
 
