@@ -23,6 +23,14 @@ def test_the_zero_lag_filter_has_a_butterworths_gain_and_true_derivatives(hertz)
     np.testing.assert_allclose(found / [[1], [w], [w * w]], expected, atol=5e-4)
 
 
+def test_the_zero_lag_filter_is_scipys():
+    noise = np.random.default_rng(0).normal(size=(400, 3))
+    theirs = signal.sosfiltfilt(
+        signal.butter(3, 6, fs=100, output="sos"), noise, axis=0, padlen=200
+    )
+    np.testing.assert_allclose(filters.low_pass(noise, 6, 100), theirs, atol=1e-7)
+
+
 @pytest.mark.parametrize("count", [1, 2, 3, 50])
 def test_a_straight_line_passes_unchanged_to_its_very_ends(count):
     line = 3 + 2 * TIME[:count, None]

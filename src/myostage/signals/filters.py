@@ -1,10 +1,10 @@
 """Low-pass filters that also differentiate: one with no lag, and one for live use."""
 
 import math
-from functools import lru_cache
 
 import numpy as np
 
+from myostage.kernels.smoothing import butterworth_both_ways
 from myostage.support.arrays import Floats
 from myostage.support.errors import MyostageError
 
@@ -22,28 +22,15 @@ def reach(cutoff: float, rate: float) -> int:
     return math.ceil(6 * rate / min(cutoff, rate / 2 - cutoff)) if cutoff else 2
 
 
-@lru_cache(maxsize=16)
-def _butterworth(cutoff: float, rate: float) -> Floats:
-    from scipy.signal import butter  # slow to import, and live analysis does without it
-
-    sections: Floats = butter(3, cutoff, fs=rate, output="sos")
-    return sections
-
-
 def _padded_low_pass(values: Floats, cutoff: float, rate: float) -> tuple[Floats, int]:
     """A third-order Butterworth both ways, as OpenSim's, over data mirrored about each end."""
     pad = reach(cutoff, rate)
     padded = np.pad(values, ((pad, pad), (0, 0)), "reflect", reflect_type="odd")
-    if not cutoff:
-        return padded, pad
-    from scipy.signal import sosfilt
-
-    sections = _butterworth(cutoff, rate)
-    signal = padded.T
-    for _ in range(2):
-        start = signal[:, :1]
-        signal = (sosfilt(sections, signal - start) + start)[:, ::-1]
-    return signal.T, pad
+    padded = np.ascontiguousarray(padded, float)
+    if cutoff:
+        state = np.empty((4, values.shape[1]))
+        butterworth_both_ways(padded, math.tan(math.pi * cutoff / rate), state)
+    return padded, pad
 
 
 def low_pass(values: Floats, cutoff: float, rate: float) -> Floats:
