@@ -37,6 +37,7 @@ def read_mjcf(path: Path) -> ModelSpec:
     y_up = gravity[1] < 0 and abs(gravity[1]) > abs(gravity[2])
     world = np.eye(3) if y_up else Z_UP_TO_Y_UP
     spec = convert(model, path.stem, world, str(path))
+    spec.source = path.resolve()
     on_site = model.wrap_type == mujoco.mjtWrap.mjWRAP_SITE
     used = {*model.wrap_objid[on_site], *model.wrap_prm[~on_site].astype(int)}
     seats = _seats(model, world)
@@ -49,7 +50,7 @@ def read_mjcf(path: Path) -> ModelSpec:
 def convert(model: Any, name: str, world: Floats, where: str) -> ModelSpec:
     """A compiled MuJoCo model as a spec. `world` turns its world's axes into ours."""
     weightless = model.opt.disableflags & mujoco.mjtDisableBit.mjDSBL_GRAVITY
-    spec = ModelSpec(name, "mjcf", np.zeros(3) if weightless else world @ model.opt.gravity)
+    spec = ModelSpec(name, "mjcf", gravity=np.zeros(3) if weightless else world @ model.opt.gravity)
     followers = _followers(model, where)
     seats = _seats(model, world)
     for b in range(1, model.nbody):

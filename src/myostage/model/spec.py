@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -111,6 +112,7 @@ class MuscleSpec:
 class ModelSpec:
     name: str
     format: Literal["osim", "mjcf"]
+    source: Path | None = None  # the file that it was read from
     gravity: Floats = field(default_factory=lambda: np.array([0.0, -9.80665, 0.0]))
     coordinates: list[CoordinateSpec] = field(default_factory=list)
     couplings: list[Coupling] = field(default_factory=list)

@@ -24,7 +24,7 @@ def read_osim(document: Node) -> ModelSpec:
     model = _model_in(document)
     components = Components(model)
     gravity = np.array(model.numbers("gravity", (0.0, -9.80665, 0.0)))
-    spec = ModelSpec(model.name or document.path.stem, "osim", gravity)
+    spec = ModelSpec(model.name or document.path.stem, "osim", document.path.resolve(), gravity)
     parts = _sort(components, spec)
     _refuse_constraints(parts["constraint"])
     joints = [read_joint(node, components) for node in parts["joint"]]

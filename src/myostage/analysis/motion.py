@@ -1,0 +1,59 @@
+"""A motion that can be played or converted, whatever it came from."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from myostage.analysis.result import Result
+from myostage.model.model import Model, parts_of
+from myostage.signals.series import Series
+from myostage.signals.trial import Trial
+from myostage.support.arrays import Floats
+
+
+@dataclass
+class Motion:
+    """Every table has a row for each of `time`, which is evenly spaced. NaN means no data."""
+
+    name: str
+    model: Model
+    time: Floats
+    angles: Floats  # (frames, coordinates): all of the model's, coupled ones too, in SI units
+    moments: Series | None = None  # by coordinate
+    # By action line. Lines need not be the model's muscles.
+    activations: Series | None = None
+    forces: Series | None = None
+    # For each of the model's muscles, the lines whose mean colours it. None: its namesake alone.
+    lines: dict[str, list[str]] | None = None
+    markers: Series | None = None  # (frames, markers, 3) as measured, under the model's names
+    ground: Floats | None = None  # (frames, loads, 2, 3): each load's point, then its force
+    labels: list[tuple[float, float, str]] = field(default_factory=list)  # start, end, text
+    notes: list[str] = field(default_factory=list)  # what was guessed, estimated or left out
+    synthesised: bool = False
+
+
+def motion_of(model: Model, trial: Trial, result: Result) -> Motion:
+    """An analysed trial as a motion. Its notes include the checks that failed."""
+    time, summary = result.angles.time, result.summary
+    markers = None
+    if trial.markers is not None:
+        known = {name.casefold(): name for name in parts_of(model).spec.markers}
+        columns = [k for k, name in enumerate(trial.markers) if name.casefold() in known]
+        names = [known[trial.markers.names[k].casefold()] for k in columns]
+        markers = Series(
+            time, names, trial.markers.values[trial.rows(time[0], time[-1])][:, columns]
+        )
+    loads = result._ground_forces().values.reshape(len(time), -1, 3, 3) if trial.loads else None
+    failed = [check["finding"] for check in summary["checks"] if not check["passed"]]
+    return Motion(
+        trial.name,
+        model,
+        time,
+        result.angles.values,
+        result.moments,
+        result.activations,
+        result.forces,
+        markers=markers,
+        ground=None if loads is None else np.ascontiguousarray(loads[:, :, [1, 0]]),
+        notes=[*failed, *summary["notes"]],
+    )

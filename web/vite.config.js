@@ -1,0 +1,5 @@
+import { defineConfig } from "vite";
+
+export default defineConfig({
+  build: { outDir: "../src/myostage/stage/client", emptyOutDir: true, chunkSizeWarningLimit: 1200 },
+});
