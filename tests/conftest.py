@@ -4,8 +4,10 @@ import pytest
 from hypothesis import settings
 
 import myostage
+from myostage.stage.library import Library
 
 from helpers import osim, trials
+from helpers.stage import Running
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
@@ -49,3 +51,16 @@ def files(leg, leg_file, tmp_path):
     """A folder with a short, noisy trial of the leg, and its model."""
     (tmp_path / "model.osim").write_bytes(leg_file.read_bytes())
     return trials.write_files(trials.leg_trial(leg, seconds=1.0, noise=0.002), tmp_path)
+
+
+@pytest.fixture(scope="session")
+def library():
+    return Library()
+
+
+@pytest.fixture
+def running(library):
+    """The real server, playing the routine."""
+    stage = Running(library, [library.routine()])
+    yield stage
+    stage.stop()

@@ -49,7 +49,7 @@ def test_model_info_describes_a_model_both_ways(files):
 
 
 def test_the_demo_runs_and_leaves_nothing_behind(tmp_path):
-    done = run("demo", cwd=tmp_path)
+    done = run("demo", "--text", cwd=tmp_path)
     assert "synthesised" in done.stdout
     assert "Verdict: within" in done.stdout
     assert "warning" not in done.stderr.lower()
@@ -63,6 +63,10 @@ def test_the_benchmark_reports_every_stage_beside_its_peers(files):
     assert recorded["times_faster"] == pytest.approx(ratio)
     assert {"inverse_kinematics", "muscle_solve", "whole"} <= set(built_in["myostage_us"])
     assert "step_over_mj_forward" in built_in
+    assert {"frame_over_mj_forward", "client_script_ms", "server_growth_mb"} <= set(
+        figures["stage"]
+    )
+    assert 3 < figures["stage"]["draw_calls"] <= 30
 
 
 def test_the_product_does_not_load_opensim(files):

@@ -23,14 +23,14 @@ def marker_trial(
 ) -> Trial:
     """The markers that the model would show, moving as `motion` says at evenly spaced times."""
     parts = parts_of(model)
-    positions = parts.skeleton_solver().locate(_coordinates(model, time, motion), parts.markers)
+    positions = parts.skeleton_solver().locate(coordinates_of(model, time, motion), parts.markers)
     positions += np.random.default_rng(0).normal(0, noise, positions.shape)
     markers = Series(time, model.marker_names, positions)
     rate = round(float((len(time) - 1) / (time[-1] - time[0])), 9)
     return Trial(name=name, rate=rate, markers=markers, notes=["The data are synthesised."])
 
 
-def _coordinates(model: Model, time: Floats, motion: Mapping[str, Floats]) -> Floats:
+def coordinates_of(model: Model, time: Floats, motion: Mapping[str, Floats]) -> Floats:
     parts = parts_of(model)
     q = np.tile(parts.values(None), (len(time), 1))
     for name, values in motion.items():
@@ -43,7 +43,7 @@ def _coordinates(model: Model, time: Floats, motion: Mapping[str, Floats]) -> Fl
 def standing_on_both_feet(model: Model, trial: Trial, motion: Mapping[str, Floats]) -> Trial:
     """Add the ground forces that the built-in body needs, shared between its feet."""
     parts, time = parts_of(model), trial.time
-    q, solver = _coordinates(model, time, motion), parts.skeleton_solver()
+    q, solver = coordinates_of(model, time, motion), parts.skeleton_solver()
     moving = filters.differentiate(solver.channels(q), 6.0, trial.rate)
     needed = np.empty((len(time), 2, 3))
     for t in range(len(time)):
@@ -66,7 +66,7 @@ def standing_on_both_feet(model: Model, trial: Trial, motion: Mapping[str, Float
     return replace(trial, loads=loads)
 
 
-def _through(time: Floats, keys: list[tuple[float, float]]) -> Floats:
+def through(time: Floats, keys: list[tuple[float, float]]) -> Floats:
     """Minimum-jerk moves between keys of seconds and degrees, in radians."""
     values = np.full(len(time), keys[0][1], float)
     for (start, before), (end, after) in pairwise(keys):
@@ -82,7 +82,7 @@ def reaching_trial(model: Model, seconds: float = 6.0, rate: float = 100.0) -> T
 
     def reach(start: float, rest: float, out: float) -> Floats:
         keys = [(start, rest), (start + 1.1, out), (start + 1.4, out), (start + 2.5, rest)]
-        return _through(time % 6, keys)
+        return through(time % 6, keys)
 
     motion = {
         "elv_angle_r": reach(0.3, 50, 80),
@@ -100,6 +100,6 @@ def reaching_trial(model: Model, seconds: float = 6.0, rate: float = 100.0) -> T
     }
     # A relaxed stance leans on the balls of the feet a little, with the knees soft.
     stance = {"hip_flexion": 2.0, "knee_angle": 6.0, "ankle_angle": 7.0}
-    motion |= {f"{n}_{side}": _through(time, [(0, v)]) for n, v in stance.items() for side in "rl"}
-    motion["pelvis_tilt"] = _through(time, [(0, -3.0)])
+    motion |= {f"{n}_{side}": through(time, [(0, v)]) for n, v in stance.items() for side in "rl"}
+    motion["pelvis_tilt"] = through(time, [(0, -3.0)])
     return standing_on_both_feet(model, marker_trial(model, "reaching", time, motion), motion)

@@ -41,9 +41,9 @@ def _run(arguments: list[str], cache: str | None = None) -> dict[str, float]:
 
 
 def start_up() -> dict[str, float]:
-    """`myostage demo` with nothing compiled, and then again."""
+    """`myostage demo --text` with nothing compiled, and then again."""
     with tempfile.TemporaryDirectory() as cache:
-        first, *later = (_run(["demo"], cache)["seconds"] for _ in range(4))
+        first, *later = (_run(["demo", "--text"], cache)["seconds"] for _ in range(4))
     return {"first_run_s": first, "later_run_s": float(np.median(later))}
 
 

@@ -1,4 +1,4 @@
-"""`myostage analyze` and `myostage demo`."""
+"""`myostage analyze` and `myostage demo --text`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -109,12 +109,7 @@ def analyze(
         print_verdict(result.summary)
 
 
-def demo(
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="DIR", help="Also save the results here.")
-    ] = None,
-    as_json: AsJson = False,
-) -> None:
+def print_reach(as_json: bool) -> None:
     """Synthesise a reaching trial on the built-in body, analyse it and print the result."""
     from myostage.analysis.synthesis import reaching_trial
 
@@ -122,8 +117,6 @@ def demo(
         show("Analysing", None)
         model = myostage.load_model()
         result = myostage.analyze(model, reaching_trial(model))
-        if output is not None:
-            result.save(output)
     if as_json:
         print_json(result.summary)
         return

@@ -33,6 +33,7 @@ def bench(
     for library in ("OMP", "OPENBLAS", "MKL", "NUMBA"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
     from myostage.bench import commands
+    from myostage.bench.stage import stage_figures
     from myostage.bench.versus_mujoco import versus_mujoco
     from myostage.bench.versus_opensim import versus_opensim
 
@@ -45,6 +46,8 @@ def bench(
     with progress_bar() as show:
         show("The built-in body, and MuJoCo", None)
         figures["built_in"] = versus_mujoco()
+        show("The stage", None)
+        figures["stage"] = stage_figures()
         show("A recorded trial, and OpenSim", None)
         absent = {"skipped": "There is no recorded trial. Give one with --trial."}
         figures["recorded"] = versus_opensim(trial) if trial else absent
@@ -65,6 +68,24 @@ def _print_stages(title: str, microseconds: dict[str, float]) -> None:
     out.print(table)
 
 
+def _print_stage(stage: dict[str, Any]) -> None:
+    rows = {
+        "frame_us": "server time for a frame (us)",
+        "frame_over_mj_forward": "the same in mj_forward",
+        "frame_bytes": "bytes a frame",
+        "client_script_ms": "client script time for a frame (ms)",
+        "draw_calls": "draw calls",
+        "full_rate": "frames a second sent",
+        "slowest_of_seven_fps": "got by the slowest of 7 viewers beside a stalled one",
+        "server_growth_mb": "growth of the server meanwhile (MB)",
+    }
+    table = new_table("The stage", "")
+    for key, text in rows.items():
+        if key in stage:
+            table.add_row(f"  {text}", f"{round(stage[key], 2):,g}")
+    out.print("", table, stage.get("skipped", ""))
+
+
 def _print(figures: dict[str, Any]) -> None:
     out.print(f"{figures['machine']}, one thread\n")
     recorded, built_in = figures["recorded"], figures["built_in"]
@@ -81,9 +102,12 @@ def _print(figures: dict[str, Any]) -> None:
     live = {"live (Analyzer.step)": "analyzer_step_us", "MuJoCo's mj_forward": "mj_forward_us"}
     _print_stages(title, built_in["myostage_us"] | {k: built_in[key] for k, key in live.items()})
     out.print(f"A live frame takes {built_in['step_over_mj_forward']:.2f} mj_forward", style="bold")
+    _print_stage(figures["stage"])
     if "start_up" in figures:
         first, later = figures["start_up"].values()
-        out.print(f"\nmyostage demo takes {first:.0f} s the first time, and {later:.1f} s later.\n")
+        out.print(
+            f"\nmyostage demo --text takes {first:.0f} s the first time, and {later:.1f} s later.\n"
+        )
         table = new_table("myostage analyze", "Frames", "Seconds", "Peak MB")
         for run in figures["long_trials"]:
             cells = f"{run['frames']:,}", f"{run['seconds']:.1f}", f"{run['peak_mb']:,.0f}"

@@ -8,12 +8,13 @@ from typing import Annotated
 import typer
 
 import myostage
-from myostage.cli import analyze, bench, model
+from myostage.cli import analyze, bench, model, stage
 from myostage.cli.output import err
 from myostage.support.errors import MyostageError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-app.command()(analyze.demo)
+app.command()(stage.demo)
+app.command()(stage.play)
 app.command()(analyze.analyze)
 app.command()(bench.bench)
 app.add_typer(model.app, name="model")

@@ -19,7 +19,7 @@ Quaternion: TypeAlias = tuple[float, Vec]
 
 
 @inlined
-def _quaternion(x: Vec, y: Vec, z: Vec) -> Quaternion:
+def quaternion(x: Vec, y: Vec, z: Vec) -> Quaternion:
     """From a rotation's columns, by way of its largest component. Not of unit length."""
     trace = x[0] + y[1] + z[2]
     if trace >= max(x[0], y[1], z[2]):
@@ -53,7 +53,7 @@ def to_channels(tree: Tree, pose: Pose, q: Floats, last: Floats, out: Floats) ->
             first, second = pose.links[tree.balls[b].first], pose.links[tree.balls[b].first + 1]
             spread = abs(dot(cross(vec(first.z), vec(second.z)), z))
             pose.balls[b].clearance = min(pose.balls[b].clearance, spread)
-            s, u = _quaternion(unrotate(base, x), unrotate(base, y), unrotate(base, z))
+            s, u = quaternion(unrotate(base, x), unrotate(base, y), unrotate(base, z))
             at = n + 4 * b
             last_s, last_u = _read(last, at)
             k = math.copysign(1.0 / math.sqrt(s * s + dot(u, u)), s * last_s + dot(u, last_u))

@@ -197,12 +197,12 @@ NODE = _record(
     arc=_REAL,  # the length over the surface, on the node where the path arrives
 )
 FIRST_CONTACT = _record(known=_FLAG, position=_VEC)
-MUSCLE_STATE = _record(length=_REAL, speed=_REAL, capacity=_REAL, activation=_REAL)
+MUSCLE_STATE = _record(nodes=_INT, length=_REAL, speed=_REAL, capacity=_REAL, activation=_REAL)
 
 
 class Paths(NamedTuple):
     muscles: Records
-    nodes: Records  # the path being laid
+    nodes: Records  # (muscles, most nodes)
     first_contacts: Records  # (wraps, 2)
     arms: Floats  # (muscles, axes)
 
@@ -216,7 +216,8 @@ def new_paths(tree: Tree, muscles: Muscles) -> Paths:
     longest = (table["points"] + 2 * table["wraps"]).max(initial=0)
     arms = np.zeros((len(table), axis_count(tree)))
     contacts = np.zeros((len(muscles.wraps), 2), FIRST_CONTACT)
-    return Paths(np.zeros(len(table), MUSCLE_STATE), np.zeros(longest, NODE), contacts, arms)
+    nodes = np.zeros((len(table), longest), NODE)
+    return Paths(np.zeros(len(table), MUSCLE_STATE), nodes, contacts, arms)
 
 
 class Balance(NamedTuple):

@@ -93,7 +93,7 @@ def _touch(links: Records, wrap: Any, p: Vec, q: Vec, several: bool) -> Contact:
 
 
 @inlined
-def _on_surface(nodes: Records, k: int) -> bool:
+def on_surface(nodes: Records, k: int) -> bool:
     """Whether the path runs over a surface from node k to the next."""
     return bool(nodes[k].wrap >= 0 and nodes[k].wrap == nodes[k + 1].wrap)
 
@@ -123,7 +123,7 @@ def _wrap(
     status, after, least = MISSES, -1, math.inf
     arrives, leaves, length = ZERO, ZERO, 0.0
     for k in range(start, end):
-        if _on_surface(nodes, k):
+        if on_surface(nodes, k):
             continue
         p = _to_surface(wrap, frame, vec(nodes[k].position))
         q = _to_surface(wrap, frame, vec(nodes[k + 1].position))
@@ -147,12 +147,12 @@ def _wrap(
 
 
 @inlined
-def _first_position(paths: Paths, k: int) -> Vec:
+def _first_position(paths: Paths, nodes: Records, k: int) -> Vec:
     """Where node k was at the end of the first sweep in which it existed."""
-    node = paths.nodes[k]
+    node = nodes[k]
     if node.wrap < 0:
         return vec(node.position)
-    first = paths.first_contacts[node.wrap, 1 if _on_surface(paths.nodes, k - 1) else 0]
+    first = paths.first_contacts[node.wrap, 1 if on_surface(nodes, k - 1) else 0]
     if not first.known:
         first.known = True
         put(first.position, vec(node.position))
@@ -160,24 +160,26 @@ def _first_position(paths: Paths, k: int) -> Vec:
 
 
 @inlined
-def _length(paths: Paths, count: int) -> float:
-    total, here = 0.0, _first_position(paths, 0)
+def _length(paths: Paths, nodes: Records, count: int) -> float:
+    total, here = 0.0, _first_position(paths, nodes, 0)
     for k in range(count - 1):
-        there = _first_position(paths, k + 1)
-        total += paths.nodes[k].arc if _on_surface(paths.nodes, k) else norm(sub(there, here))
+        there = _first_position(paths, nodes, k + 1)
+        total += nodes[k].arc if on_surface(nodes, k) else norm(sub(there, here))
         here = there
     return total
 
 
 @inlined
-def _lay_wraps(pose: Pose, muscles: Muscles, muscle: Any, paths: Paths, count: int) -> int:
+def _lay_wraps(
+    pose: Pose, muscles: Muscles, muscle: Any, paths: Paths, nodes: Records, count: int
+) -> int:
     """Wrap each surface in turn, between the others' contacts, until the length settles.
 
     OpenSim then measures the arcs as they ended up, but takes each straight stretch's length and
     direction from the tangent points as they first fell. That can be millimetres from the true
     length, and is followed here.
     """
-    nodes, several = paths.nodes, muscle.sweeps > 1
+    several = muscle.sweeps > 1
     previous, swapped, blocked = math.inf, False, False
     for sweep in range(muscle.sweeps):
         for k in range(muscle.wraps):
@@ -190,7 +192,7 @@ def _lay_wraps(pose: Pose, muscles: Muscles, muscle: Any, paths: Paths, count: i
             if sweep == 0 and k < 2:
                 blocked = status == MISSES if k == 0 else blocked and status == STARTS_INSIDE
         if several:
-            length = _length(paths, count)
+            length = _length(paths, nodes, count)
             if abs(length - previous) < _SETTLED:
                 break
             # If the first was missed and the second held a point, OpenSim tries them the other way.
@@ -243,23 +245,22 @@ def _pull_mover(
 @kernel
 def lay_paths(tree: Tree, pose: Pose, muscles: Muscles, paths: Paths) -> None:
     """Every muscle's length, speed and moment arms at `pose`."""
-    nodes = paths.nodes
     for i in range(len(muscles.muscles)):
-        muscle, arms = muscles.muscles[i], paths.arms[i]
+        muscle, nodes, arms = muscles.muscles[i], paths.nodes[i], paths.arms[i]
         count = _lay_points(tree, pose, muscles, muscle, nodes)
         if muscle.wraps > 0:
-            count = _lay_wraps(pose, muscles, muscle, paths, count)
+            count = _lay_wraps(pose, muscles, muscle, paths, nodes, count)
         for k in range(muscle.first_span, muscle.first_span + muscle.spans):
             arms[muscles.spans[k]] = 0.0
         length = speed = 0.0
         for k in range(count - 1):
             one, other = nodes[k], nodes[k + 1]
-            if _on_surface(nodes, k):
+            if on_surface(nodes, k):
                 length += one.arc
                 continue
             gap = sub(vec(other.position), vec(one.position))
             if muscle.sweeps > 1:
-                gap = sub(_first_position(paths, k + 1), _first_position(paths, k))
+                gap = sub(_first_position(paths, nodes, k + 1), _first_position(paths, nodes, k))
             distance = norm(gap)
             length += distance
             u = scale(1.0 / max(distance, 1e-12), gap)
@@ -270,4 +271,5 @@ def lay_paths(tree: Tree, pose: Pose, muscles: Muscles, paths: Paths) -> None:
                 speed += _pull_mover(tree, pose, muscles, one.point, u, arms, works)
             if other.point >= 0 and muscles.points[other.point].movers > 0:
                 speed += _pull_mover(tree, pose, muscles, other.point, scale(-1.0, u), arms, works)
-        paths.muscles[i].length, paths.muscles[i].speed = length, speed
+        state = paths.muscles[i]
+        state.nodes, state.length, state.speed = count, length, speed

@@ -4,6 +4,7 @@ import codecs
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path, PureWindowsPath
 from typing import TextIO, TypeAlias
 
@@ -12,6 +13,17 @@ from myostage.support.errors import MyostageError
 PathLike: TypeAlias = str | os.PathLike[str]
 
 _SNIFFED_BYTES = 1 << 16
+_CONFINED: ContextVar[Path | None] = ContextVar("confined", default=None)
+
+
+@contextmanager
+def confined_to(folder: Path) -> Iterator[None]:
+    """Within this, `open_text` opens nothing outside `folder`, whatever a file there names."""
+    token = _CONFINED.set(folder.resolve())
+    try:
+        yield
+    finally:
+        _CONFINED.reset(token)
 
 
 def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
@@ -39,6 +51,9 @@ def _encoding_of(start: bytes) -> str | None:
 @contextmanager
 def open_text(path: Path, expected: str) -> Iterator[TextIO]:
     """Open UTF-8, UTF-16 or Windows-1252 text. `expected` ("a TRC file") words the errors."""
+    folder = _CONFINED.get()
+    if folder is not None and not path.resolve().is_relative_to(folder):
+        raise MyostageError(f"{path.name} is needed too. Give it together with the other files.")
     try:
         if path.is_dir():
             raise MyostageError(f"{path}: this is a folder. Give {expected}.")

@@ -1,0 +1,100 @@
+"""`myostage demo` and `myostage play`."""
+
+import threading
+import webbrowser
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+import myostage
+from myostage.cli.analyze import print_reach
+from myostage.cli.output import AsJson, out, progress_bar
+
+if TYPE_CHECKING:
+    from myostage.stage.clips import Clip
+    from myostage.stage.library import Library
+
+Port = Annotated[
+    int | None, Option(metavar="N", help="Port to serve on. Without it, 8640 or any that is free.")
+]
+NoBrowser = Annotated[bool, Option("--no-browser", help="Do not open a browser.")]
+Lan = Annotated[
+    bool,
+    Option("--lan", help="Serve other devices too, over HTTPS, with links that hold a secret."),
+]
+
+
+def _serve(
+    library: "Library", clips: list["Clip"], port: int | None, lan: bool, no_browser: bool
+) -> None:
+    from myostage.stage.access import qr_text
+    from myostage.stage.server import Server
+
+    server = Server(library, clips, port, lan)
+    access = server.access
+    for note in clips[0].description.notes:
+        out.print(f"Note: {note}", soft_wrap=True)
+    for title, url in (("The stage", access.operator_url), ("For a patient", access.viewer_url)):
+        out.print(f"{title}: {url}", soft_wrap=True)
+        if lan:
+            out.print(qr_text(url), soft_wrap=True)
+    if lan:
+        out.print("Each browser will warn once about the certificate, which this computer made.")
+    out.print("Press Ctrl-C to stop.")
+    if not no_browser:
+        threading.Thread(target=webbrowser.open, args=[access.local_url], daemon=True).start()
+    server.run()
+
+
+def demo(
+    port: Port = None,
+    no_browser: NoBrowser = False,
+    lan: Lan = False,
+    text: Annotated[
+        bool, Option("--text", help="No stage: analyse a synthesised reach and print the result.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Open the stage, with the built-in body doing a synthesised routine."""
+    if text or as_json:
+        print_reach(as_json)
+        return
+    with progress_bar() as show:
+        show("Setting the stage", None)
+        from myostage.stage.library import Library
+
+        library = Library()
+        clips = [library.routine()]
+    _serve(library, clips, port, lan, no_browser)
+
+
+def play(
+    files: Annotated[
+        list[Path],
+        Argument(help="Analysis folders, or MOT, STO, TRC, BVH and D-Flow files, with their XML."),
+    ],
+    model: Annotated[
+        str | None, Option(metavar="FILE", help="The .osim or MJCF model that the motion is for.")
+    ] = None,
+    geometry: Annotated[
+        Path | None, Option(metavar="DIR", help="The folder with an .osim model's meshes.")
+    ] = None,
+    ghost: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="A second motion, shown translucent. Repeat for more files."),
+    ] = None,
+    port: Port = None,
+    no_browser: NoBrowser = False,
+    lan: Lan = False,
+) -> None:
+    """Play a motion on the stage. If the files hold two, the second is a ghost."""
+    with progress_bar() as show:
+        show("Reading", None)
+        from myostage.stage.library import Library
+
+        library = Library(None if model is None else myostage.load_model(model), geometry)
+        clips = library.open(files)
+        if ghost:
+            clips = [clips[0], library.open(ghost)[0]]
+    _serve(library, clips, port, lan, no_browser)

@@ -1,0 +1,144 @@
+"""The stage's routes and its real-time loop."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+import msgspec
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
+from starlette.routing import Mount, Route, WebSocketRoute
+from starlette.staticfiles import StaticFiles
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from myostage.stage import messages
+from myostage.stage.clips import Clip
+from myostage.stage.library import Library
+from myostage.stage.stage import Stage
+from myostage.stage.viewers import Outbox, Viewers
+from myostage.support.errors import MyostageError
+
+CLIENT = Path(__file__).parent / "client"
+RATE = 60.0  # frames a second
+LARGEST_UPLOAD = 500 * 2**20
+
+_log = logging.getLogger("myostage")
+
+
+class StageApp:
+    """`asgi` expects each request's role in its state, as `Access.guard` puts it there."""
+
+    def __init__(self, library: Library, clips: list[Clip], links: list[messages.Link]) -> None:
+        if not (CLIENT / "index.html").exists():
+            raise MyostageError("This installation has no browser client. Install myostage again.")
+        self._library, self._links = library, links
+        self.viewers = Viewers()
+        self.stage = Stage(clips[0], self.viewers.publish)
+        self.stage.show_ghost(clips[1] if len(clips) > 1 else None)
+        self._loading = asyncio.Lock()
+        routes = [
+            Route("/", self._page),
+            Route("/view", self._page),
+            Route("/api/state", self._state),
+            Route("/api/open", self._open, methods=["POST"]),
+            WebSocketRoute("/ws", self._socket),
+            Mount("/assets", StaticFiles(directory=CLIENT / "assets")),
+        ]
+        self.asgi = Starlette(routes=routes, lifespan=self._running)
+
+    @asynccontextmanager
+    async def _running(self, app: Starlette) -> AsyncIterator[None]:
+        loop = asyncio.create_task(self._keep_time())
+        yield
+        loop.cancel()
+
+    async def _keep_time(self) -> None:
+        last = due = time.perf_counter()
+        while True:
+            now = time.perf_counter()
+            self.stage.advance(now - last)
+            last, due = now, max(due + 1 / RATE, now)
+            if self.stage.stale and self.viewers.outboxes:
+                self.viewers.publish(self.stage.frame())
+            await asyncio.sleep(max(due - time.perf_counter(), 0.001))
+
+    async def _page(self, request: Request) -> Response:
+        return FileResponse(CLIENT / "index.html", headers={"Cache-Control": "no-cache"})
+
+    async def _state(self, request: Request) -> Response:
+        return JSONResponse(self.stage.state(), headers={"Cache-Control": "no-store"})
+
+    async def _open(self, request: Request) -> Response:
+        if request.state.role != "operator":
+            return PlainTextResponse("Only the operator's page can open files.", 403)
+        body = bytearray()
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > LARGEST_UPLOAD:
+                size = f"over {LARGEST_UPLOAD >> 20} MB"
+                return PlainTextResponse(
+                    f"The files are {size}. Open them with myostage play.", 413
+                )
+        try:
+            upload = msgspec.msgpack.decode(body, type=messages.Upload)
+            async with self._loading:
+                clips = await asyncio.to_thread(self._library.open_dropped, upload.files)
+        except (MyostageError, msgspec.DecodeError) as error:
+            return PlainTextResponse(str(error), 400)
+        except Exception as error:
+            _log.exception("Opening dropped files failed")
+            return PlainTextResponse(f"The files could not be opened ({error!r}).", 500)
+        if not upload.ghost:
+            self.stage.show(clips.pop(0))
+        if clips:
+            self.stage.show_ghost(clips[0])
+        return Response(status_code=204)
+
+    async def _socket(self, socket: WebSocket) -> None:
+        await socket.accept()
+        operator = socket.state.role == "operator" and "view" not in socket.query_params
+        if self.stage.stale:
+            self.viewers.publish(self.stage.frame())
+        outbox = self.viewers.join()
+        outbox.post(messages.Hello(operator, self._links if operator else []))
+        sending = asyncio.create_task(outbox.deliver(socket.send_bytes))
+        try:
+            while (event := await socket.receive())["type"] != "websocket.disconnect":
+                try:
+                    data = event.get("bytes") or b""
+                    message = msgspec.msgpack.decode(data, type=messages.FromBrowser)
+                    await self._handle(message, outbox, operator)
+                except (MyostageError, msgspec.DecodeError) as error:
+                    outbox.post(messages.Notice(str(error)))
+        finally:
+            self.viewers.outboxes.discard(outbox)
+            sending.cancel()
+            with suppress(asyncio.CancelledError, WebSocketDisconnect, RuntimeError):
+                await sending
+
+    async def _handle(self, message: messages.FromBrowser, outbox: Outbox, operator: bool) -> None:
+        stage = self.stage
+        if isinstance(message, messages.Seen):
+            outbox.seen()
+        elif isinstance(message, messages.Want):
+            trace = await asyncio.to_thread(stage.clip.trace, message.quantity, message.name)
+            outbox.post(trace, f"{message.quantity} {message.name}")
+        elif not operator:
+            raise MyostageError("Only the operator's page controls the stage.")
+        elif isinstance(message, messages.Control):
+            stage.control(message)
+        elif isinstance(message, messages.SetPose):
+            stage.pose(message)
+        elif isinstance(message, messages.DropGhost):
+            stage.show_ghost(None)
+        elif message.activity == "posing":
+            stage.pose()
+        elif message.activity == "motion":
+            stage.show(stage.last_motion)
+        else:
+            async with self._loading:
+                stage.show(await asyncio.to_thread(self._library.routine))

@@ -1,0 +1,86 @@
+"""Gets things ready for the stage: the built-in body, and files named or dropped."""
+
+import re
+import tempfile
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path, PureWindowsPath
+
+from myostage.analysis.motion import Motion
+from myostage.analysis.open_motion import group_motions, open_motion
+from myostage.analysis.routine import Routine, demo_routine
+from myostage.model.loading import load_model
+from myostage.model.model import Model
+from myostage.stage.clips import Clip, RoutineClip
+from myostage.stage.figure import Figure
+from myostage.stage.messages import File
+from myostage.support.errors import MyostageError
+from myostage.support.files import confined_to
+
+_MESHES = (".vtp", ".stl", ".obj")
+# MuJoCo opens what an MJCF file names by itself, out of `confined_to`'s sight.
+_MJCF_REFERENCE = re.compile(rb"""(file\w*|dir)\s*=\s*["'][^"']*([/\\:&]|\.\.)""")
+
+
+class Library:
+    """Its methods are slow, and may be called from a worker thread, one at a time."""
+
+    def __init__(self, model: Model | None = None, geometry: Path | None = None) -> None:
+        if geometry is not None and not geometry.is_dir():
+            raise MyostageError(f"{geometry}: no such folder. Give the one that holds the meshes.")
+        self._model, self._geometry = model, geometry
+
+    @cached_property
+    def built_in(self) -> Figure:
+        return Figure(load_model(), None)
+
+    @cached_property
+    def _routine(self) -> Routine:
+        return demo_routine(self.built_in.model)
+
+    def routine(self) -> Clip:
+        return RoutineClip(self.built_in, self._routine)
+
+    def open(self, paths: Sequence[Path], geometry: Path | None = None) -> list[Clip]:
+        """A clip for each motion among the files: the main one, and perhaps a ghost."""
+        groups = group_motions(paths)
+        if len(groups) > 2:
+            raise MyostageError(
+                f"These files hold {len(groups)} motions. The stage shows one, or two with the "
+                "second as a ghost."
+            )
+        motions = [open_motion(each, self._model, lambda: self.built_in.model) for each in groups]
+        return [Clip(self._figure(motion, geometry), motion) for motion in motions]
+
+    def _figure(self, motion: Motion, geometry: Path | None) -> Figure:
+        if "built_in" in vars(self) and motion.model is self.built_in.model:
+            return self.built_in
+        return Figure(motion.model, geometry or self._geometry)
+
+    def open_dropped(self, files: Sequence[File]) -> list[Clip]:
+        """The same for files from a browser, which can lead to no file on this computer."""
+        with tempfile.TemporaryDirectory() as name:
+            # Nested, since meshes are also looked for above a model.
+            folder = Path(name).resolve().joinpath(*"abcde")
+            (folder / "Geometry").mkdir(parents=True)
+            paths = [_keep(file, folder) for file in files]
+            data = [path for path in paths if path.parent == folder]
+            if not data:
+                raise MyostageError("There is no motion or model among these files.")
+            try:
+                with confined_to(folder):
+                    return self.open(data, folder / "Geometry" if len(data) < len(paths) else None)
+            except MyostageError as error:
+                prefix = re.escape(str(folder))
+                raise MyostageError(re.sub(rf"{prefix}[/\\]?", "", str(error))) from None
+
+
+def _keep(file: File, folder: Path) -> Path:
+    name = re.sub(r'[<>:"|?*\x00-\x1f]', "_", PureWindowsPath(file.name).name).strip(". ")[-150:]
+    path = folder / "Geometry" / name if name.lower().endswith(_MESHES) else folder / name
+    if path.exists():
+        raise MyostageError(f"The name {file.name!r} is empty or used twice. Rename that file.")
+    if b"<mujoco" in file.data and _MJCF_REFERENCE.search(file.data):
+        raise MyostageError(f"{name} names files in other folders. Open it with myostage play.")
+    path.write_bytes(file.data)
+    return path

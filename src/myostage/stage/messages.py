@@ -1,0 +1,195 @@
+"""Everything that passes between the server and a browser, as MessagePack.
+
+This is the only definition of the protocol: `typescript.py` writes the client's types from it.
+Arrays are little-endian bytes, of 32-bit floats unless they say otherwise.
+"""
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+Quantity: TypeAlias = Literal["activation", "force", "angle", "moment"]
+
+
+class Message(Struct, tag=True, forbid_unknown_fields=True):
+    """Its class's name travels in the field `type`."""
+
+
+class Link(Struct):
+    title: str
+    url: str
+    qr_svg: str
+
+
+class Coordinate(Struct):
+    name: str
+    label: str
+    region: str
+    slides: bool
+    lower: float
+    upper: float
+
+
+class Bones(Struct):
+    vertices: bytes  # (n, 3), each in its link's frame
+    normals: bytes
+    links: bytes  # (n,) of 16 bits
+    triangles: bytes  # (m, 3) of 32 bits
+    link_count: int
+
+
+class Line(Struct):
+    """An action line: a row of the table."""
+
+    name: str
+    label: str
+    muscles: list[int]  # those of the body that show it
+
+
+class Label(Struct):
+    start: float
+    end: float
+    text: str
+
+
+class Mesh(Struct):
+    """How rings become a muscle's mesh."""
+
+    rings: int
+    sides: int
+    triangles: list[int]
+    flesh: list[float]  # by ring: 0 is tendon and 1 is belly
+    position_unit: float
+    radius_unit: float
+
+
+# ---- To a browser
+
+
+class Hello(Message):
+    operator: bool
+    links: list[Link]  # to share; only an operator gets them
+
+
+class Body(Message):
+    id: int
+    name: str
+    bones: Bones
+    mesh: Mesh
+    groups: list[int]  # by muscle: the same number for the lines of one anatomical muscle
+    coordinates: list[Coordinate]
+    centre: list[float]  # of the body in its default pose, from its focus
+    size: float  # m
+    floor: float  # its height: zero, unless a fixed model hangs below that
+
+
+class Ghost(Message):
+    name: str
+    bones: Bones | None
+
+
+class Clip(Message):
+    id: int
+    name: str
+    posing: bool
+    synthesised: bool
+    start: float
+    rate: float
+    frames: int
+    lines: list[Line]
+    labels: list[Label]
+    notes: list[str]
+    quantities: list[Quantity]  # those that can be plotted
+    markers: int
+    loads: int
+
+
+class Playback(Message):
+    playing: bool
+    speed: float
+    loop: bool
+
+
+class Frame(Message):
+    number: int
+    clip: int
+    time: float
+    on_time: bool  # whether the server is keeping real time
+    focus: list[float]  # the point to follow, from which rings are measured
+    facing: list[float]  # the way that the body faces
+    eye: list[float]  # where it looks from, then its forward and its up
+    links: bytes  # (links, 4, 3): origin, then axes
+    ghost: bytes
+    rings: bytes  # (muscles, rings, 8) of 16 bits, as `kernels.shapes` packs them
+    muscles: bytes  # activation; NaN for no data
+    activations: bytes  # by line
+    forces: bytes
+    angles: bytes  # by coordinate
+    markers: bytes  # (markers, 2, 3): as measured, then on the model
+    loads: bytes  # (loads, 2, 3): point, then force
+
+
+class Trace(Message):
+    clip: int
+    quantity: Quantity
+    name: str
+    values: bytes  # by frame, in SI units
+
+
+class Notice(Message):
+    text: str
+
+
+ToBrowser: TypeAlias = Hello | Body | Ghost | Clip | Playback | Frame | Trace | Notice
+
+
+# ---- From any browser
+
+
+class Seen(Message):
+    """A frame has been taken in, so another may be sent."""
+
+
+class Want(Message):
+    quantity: Quantity
+    name: str
+
+
+# ---- From an operator's
+
+
+class Control(Message):
+    playing: bool | None = None
+    time: float | None = None
+    step: int | None = None  # frames
+    speed: float | None = None
+    loop: bool | None = None
+
+
+class Start(Message):
+    activity: Literal["routine", "posing", "motion"]  # the last is what was playing before posing
+
+
+class SetPose(Message):
+    values: dict[str, float]
+    whole: bool  # whether the other coordinates go back to their defaults
+
+
+class DropGhost(Message):
+    """Take the ghost off the stage."""
+
+
+Command: TypeAlias = Control | Start | SetPose | DropGhost
+FromBrowser: TypeAlias = Seen | Want | Command
+
+
+class File(Struct):
+    name: str
+    data: bytes
+
+
+class Upload(Struct):
+    """The body of POST /api/open."""
+
+    files: list[File]
+    ghost: bool

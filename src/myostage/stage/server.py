@@ -1,0 +1,67 @@
+"""Runs the stage on a port."""
+
+import os
+import socket
+from contextlib import suppress
+
+import uvicorn
+
+from myostage.stage import messages
+from myostage.stage.access import Access, qr_svg
+from myostage.stage.app import StageApp
+from myostage.stage.clips import Clip
+from myostage.stage.library import Library
+from myostage.support.errors import MyostageError
+
+USUAL_PORT = 8640
+_LARGEST_MESSAGE = 1 << 20
+
+
+def _listen(address: str, port: int | None) -> socket.socket:
+    """With no port given, the usual one or, if that is taken, any."""
+    listener = socket.socket()
+    if os.name != "nt":
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    try:
+        listener.bind((address, USUAL_PORT if port is None else port))
+        listener.listen()
+    except (OSError, OverflowError) as error:
+        listener.close()
+        if port is None:
+            return _listen(address, 0)
+        raise MyostageError(f"Port {port} cannot be used ({error}). Choose another.") from None
+    return listener
+
+
+class Server:
+    """It listens as soon as it is made, and answers once `run` is called."""
+
+    def __init__(self, library: Library, clips: list[Clip], port: int | None, lan: bool) -> None:
+        make = Access.lan if lan else Access.loopback
+        self._listener = _listen(make(USUAL_PORT).bind, port)
+        self.access = access = make(self._listener.getsockname()[1])
+        links = [("Patient's page", access.viewer_url), ("Operator's page", access.operator_url)]
+        shared = [messages.Link(title, url, qr_svg(url) if lan else "") for title, url in links]
+        self.app = StageApp(library, clips, shared)
+        # The first frame may have to compile, which must not happen once the clock is running.
+        self.app.viewers.publish(self.app.stage.frame())
+        certificate, key = access.certificate or (None, None)
+        config = uvicorn.Config(
+            access.guard(self.app.asgi),
+            ssl_certfile=certificate,
+            ssl_keyfile=key,
+            log_level="error",
+            access_log=False,
+            ws_max_size=_LARGEST_MESSAGE,
+            ws_per_message_deflate=False,
+            timeout_graceful_shutdown=1,
+        )
+        self._server = uvicorn.Server(config)
+
+    def run(self) -> None:
+        """Until Ctrl-C or `stop`."""
+        with suppress(KeyboardInterrupt), self._listener:
+            self._server.run([self._listener])
+
+    def stop(self) -> None:
+        self._server.should_exit = True

@@ -1,0 +1,84 @@
+"""A real stage server in a thread, a socket to it, and a page on it."""
+
+import io
+import json
+import threading
+import urllib.request
+from contextlib import contextmanager
+
+import msgspec
+import numpy as np
+from PIL import Image
+from websockets.sync.client import connect
+
+from myostage.stage import messages
+from myostage.stage.server import Server
+
+_DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+class Running:
+    def __init__(self, library, clips, port=0):
+        self.server = Server(library, clips, port, lan=False)
+        self.url = self.server.access.local_url.rstrip("/")
+        self.port = int(self.url.rpartition(":")[2])
+        self._thread = threading.Thread(target=self.server.run, daemon=True)
+        self._thread.start()
+
+    def stop(self):
+        self.server.stop()
+        self._thread.join(20)
+
+    def get(self, path, data=None):
+        with _DIRECT.open(self.url + path, data, timeout=60) as answer:
+            return answer.read()
+
+    def state(self):
+        return json.loads(self.get("/api/state"))
+
+    def upload(self, files, ghost=False):
+        upload = messages.Upload([messages.File(*each) for each in files.items()], ghost)
+        return self.get("/api/open", msgspec.msgpack.encode(upload))
+
+    @contextmanager
+    def viewer(self, query=""):
+        address = f"ws://127.0.0.1:{self.port}/ws{query}"
+        with connect(address, max_size=None, proxy=None, close_timeout=0.1) as socket:
+            yield Viewer(socket)
+
+
+class Viewer:
+    def __init__(self, socket):
+        self.socket = socket
+
+    def send(self, message):
+        self.socket.send(msgspec.msgpack.encode(message))
+
+    def receive(self):
+        return msgspec.msgpack.decode(self.socket.recv(30), type=messages.ToBrowser)
+
+    def until(self, kind, test=lambda message: True):
+        for _ in range(2000):
+            message = self.receive()
+            if isinstance(message, messages.Frame):
+                self.send(messages.Seen())
+            if isinstance(message, kind) and test(message):
+                return message
+        raise AssertionError(f"no such {kind.__name__} came")
+
+
+def pixels(page):
+    """What the canvas shows once it has caught up, without the text over it."""
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    hidden = ".viewport > :not(canvas) { visibility: hidden }"
+    shot = page.screenshot(clip=page.locator("#scene").bounding_box(), style=hidden)
+    return np.asarray(Image.open(io.BytesIO(shot)).convert("RGB"), int)
+
+
+def changed(a, b):
+    """The share of pixels that differ visibly."""
+    return (np.abs(a - b).max(axis=2) > 12).mean()
+
+
+def green(image):
+    return (image[..., 1] > image[..., 0] + 40) & (image[..., 1] > image[..., 2] + 40)

@@ -1,0 +1,154 @@
+"""The stage and its server, through real sockets."""
+
+import math
+import socket
+from pathlib import Path
+from urllib.error import HTTPError
+
+import numpy as np
+import pytest
+
+import myostage
+from myostage import MyostageError
+from myostage.stage import messages
+from myostage.stage.messages import Control, Frame, Notice, SetPose
+from myostage.stage.stage import Stage
+from myostage.stage.typescript import typescript
+
+from helpers import trials
+from helpers.stage import Running
+
+
+@pytest.fixture
+def stage(library):
+    return Stage(library.routine(), lambda message: None)
+
+
+def test_the_clients_message_types_are_up_to_date():
+    generated = Path(__file__).parents[1] / "web" / "src" / "messages.ts"
+    fix = "run: python -m myostage.stage.typescript web/src/messages.ts"
+    assert generated.read_text(encoding="utf-8") == typescript(), fix
+
+
+def test_playback_follows_the_clock_and_loops_or_stops(stage):
+    stage.control(Control(speed=2, time=1))
+    stage.advance(0.05)
+    assert stage.time == pytest.approx(1.1)
+    assert stage.frame().on_time
+    stage.advance(stage.clip.end / 2)
+    assert stage.time == pytest.approx(1.1)
+    assert not stage.frame().on_time
+    stage.control(Control(loop=False))
+    stage.advance(100)
+    assert (stage.time, stage.playing) == (stage.clip.end, False)
+    stage.control(Control(playing=True))
+    stage.control(Control(step=3))
+    assert (stage.time, stage.playing) == (pytest.approx(3 / 60), False)
+
+
+def test_what_is_computed_as_it_plays_is_what_is_plotted(stage):
+    plotted = np.frombuffer(stage.clip.trace("activation", "vaslat_r").values, "<f4")
+    for row in (500, 100, 1500):
+        stage.control(Control(time=row / 60))
+        assert stage.state()["activations"]["vaslat_r"] == pytest.approx(plotted[row], abs=1e-6)
+
+
+def test_a_pose_is_kept_within_limits_and_held_by_the_right_muscles(stage):
+    stage.pose(SetPose({"elbow_flexion_r": math.pi / 2, "knee_angle_l": 9}, whole=True))
+    state = stage.state()
+    assert state["coordinates"]["knee_angle_l"] == pytest.approx(math.radians(135))
+    assert state["activations"]["BRA_r"] > 0.05 > state["activations"]["TRIlat_r"]
+    with pytest.raises(MyostageError, match="Did you mean elbow_flexion"):
+        stage.pose(SetPose({"knee_angle_l": 0, "elbow_flex": 1}, whole=False))
+    assert stage.state() == state
+
+
+def test_a_late_viewer_gets_the_whole_scene_in_order(running):
+    with running.viewer() as early:
+        early.send(Control(playing=False, time=4))
+        early.until(Frame, lambda frame: frame.time == 4)
+    with running.viewer() as late:
+        scene = [late.receive() for _ in range(6)]
+    assert [type(m).__name__ for m in scene] == [
+        "Hello",
+        "Body",
+        "Ghost",
+        "Clip",
+        "Playback",
+        "Frame",
+    ]
+    assert (scene[5].time, scene[4].playing, len(scene[3].lines)) == (4, False, 416)
+
+
+def test_a_stalled_viewer_holds_nobody_up_and_then_skips_ahead(running):
+    with running.viewer() as stalled, running.viewer() as watching:
+        first = watching.until(Frame)
+        last = watching.until(Frame, lambda frame: frame.number > first.number + 60)
+        assert all(len(box.waiting) <= 1 for box in running.server.app.viewers.outboxes)
+        numbers = [stalled.until(Frame).number for _ in range(3)]
+    assert numbers[1] < last.number <= numbers[2]
+
+
+def test_the_patients_socket_can_watch_but_not_control(running):
+    with running.viewer("?view") as patient:
+        hello = patient.until(messages.Hello)
+        assert (hello.operator, hello.links) == (False, [])
+        patient.send(Control(playing=False))
+        assert "Only the operator" in patient.until(Notice).text
+    assert running.state()["playing"]
+
+
+@pytest.mark.parametrize(
+    "bad",
+    ["text", b"\xc1", b"\x81\xa4type\xa3Huh", Control(time=math.nan), SetPose({"x": 1}, True)],
+)
+def test_a_bad_message_gets_a_notice_and_changes_nothing(running, bad):
+    with running.viewer() as viewer:
+        viewer.send(bad) if isinstance(bad, messages.Message) else viewer.socket.send(bad)
+        assert viewer.until(Notice).text
+        assert math.isfinite(viewer.until(Frame).time)
+    assert running.state()["name"] == "Demonstration routine"
+
+
+@pytest.mark.parametrize(
+    "path", ["/assets/../../app.py", "/assets/%2e%2e/%2e%2e/app.py", "/app.py"]
+)
+def test_only_the_clients_files_are_given_out(running, path):
+    with pytest.raises(HTTPError, match="404"):
+        running.get(path)
+
+
+def contents(folder, *names):
+    return {name: (folder / name).read_bytes() for name in names}
+
+
+def test_dropped_markers_are_analysed_and_played(running, files, leg):
+    running.upload(contents(files, "markers.trc", "model.osim", "loads.xml", "grf.mot"))
+    trial = myostage.load_trial(files / "markers.trc", loads=files / "loads.xml")
+    expected = myostage.analyze(leg, trial)
+    with running.viewer() as viewer:
+        viewer.send(Control(playing=False, time=0.5))
+        frame = viewer.until(Frame, lambda frame: frame.time == 0.5)
+    state = running.state()
+    assert state["coordinates"]["knee"] == pytest.approx(expected.angles["knee"][50])
+    assert state["activations"]["vastus"] == pytest.approx(expected.activations["vastus"][50])
+    measured, on_model = np.frombuffer(frame.markers, "<f4").reshape(-1, 2, 3).swapaxes(0, 1)
+    np.testing.assert_allclose(measured, trial.markers.values[50], atol=1e-6)
+    assert 0 < np.abs(measured - on_model).max() < 0.01
+    assert np.frombuffer(frame.loads, "<f4")[4] == pytest.approx(trials.LEG_WEIGHT, rel=1e-4)
+
+
+def test_a_dropped_file_cannot_name_its_way_to_one_that_was_not_dropped(running, files):
+    dropped = contents(files, "markers.trc", "model.osim")
+    dropped["loads.xml"] = trials.loads_xml(str(files / "grf.mot")).encode()
+    with pytest.raises(HTTPError) as refusal:
+        running.upload(dropped)
+    assert "grf.mot" in refusal.value.read().decode()
+    assert running.state()["name"] == "Demonstration routine"
+
+
+def test_a_port_in_use_gets_a_clear_error(library):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        with pytest.raises(MyostageError, match=f"Port {port} cannot be used"):
+            Running(library, [library.routine()], port)

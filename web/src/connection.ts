@@ -1,0 +1,104 @@
+// The socket to the stage. It reconnects by itself, and the server then sends the whole scene.
+
+import { decode, encode } from "@msgpack/msgpack";
+
+import type { Control, FromBrowser, ToBrowser, Upload } from "./messages";
+import { countBytes, countScript, restartCount } from "./meter";
+import * as state from "./state";
+import { receiveTrace } from "./traces";
+
+let socket: WebSocket | null = null;
+let unseen = 0;
+
+export function send(message: FromBrowser): void {
+  if (socket?.readyState === WebSocket.OPEN) socket.send(encode(message));
+}
+
+export function control(some: Omit<Control, "type">): void {
+  send({ type: "Control", ...some });
+}
+
+/** Called when the page is ready to draw again. A slow or hidden page thus asks for less. */
+export function askForMore(): void {
+  for (; unseen > 0; unseen--) send({ type: "Seen" });
+}
+
+function receive(message: ToBrowser): void {
+  switch (message.type) {
+    case "Hello":
+      state.hello.value = message;
+      break;
+    case "Body":
+      state.frame.value = state.slowFrame.value = state.clip.value = null;
+      state.body.value = message;
+      break;
+    case "Ghost":
+      state.ghost.value = message;
+      break;
+    case "Clip":
+      state.frame.value = state.slowFrame.value = state.pointed.value = null;
+      state.clip.value = message;
+      break;
+    case "Playback":
+      state.playback.value = message;
+      break;
+    case "Frame":
+      unseen += 1;
+      if (message.clip === state.clip.value?.id) state.frame.value = message;
+      break;
+    case "Trace":
+      receiveTrace(message);
+      break;
+    case "Notice":
+      state.notice.value = message.text;
+  }
+}
+
+export function connect(): void {
+  const scheme = location.protocol === "https:" ? "wss" : "ws";
+  socket = new WebSocket(`${scheme}://${location.host}/ws${state.wantsSceneOnly ? "?view" : ""}`);
+  socket.binaryType = "arraybuffer";
+  socket.onopen = () => {
+    unseen = 0;
+    restartCount();
+    state.connected.value = true;
+  };
+  socket.onmessage = (event: MessageEvent<ArrayBuffer>) => {
+    const start = performance.now();
+    const message = decode(event.data) as ToBrowser;
+    receive(message);
+    if (message.type === "Frame") {
+      countBytes(event.data.byteLength);
+      countScript(performance.now() - start);
+    }
+  };
+  socket.onclose = () => {
+    state.connected.value = false;
+    setTimeout(connect, 700);
+  };
+}
+
+const LARGEST_UPLOAD = 500 * 2 ** 20;
+
+/** Put files on the stage. If they are refused, the reason is shown and the scene stays. */
+export async function openFiles(files: File[], ghost: boolean): Promise<void> {
+  if (!files.length) return;
+  if (files.reduce((total, file) => total + file.size, 0) > LARGEST_UPLOAD) {
+    state.notice.value = "The files are over 500 MB. Open them with myostage play.";
+    return;
+  }
+  state.notice.value = "";
+  state.busy.value = `Opening ${files[0].name}…`;
+  try {
+    const upload: Upload = { ghost, files: [] };
+    for (const file of files) {
+      upload.files.push({ name: file.name, data: new Uint8Array(await file.arrayBuffer()) });
+    }
+    const answer = await fetch("/api/open", { method: "POST", body: encode(upload).slice() });
+    if (!answer.ok) state.notice.value = await answer.text();
+  } catch {
+    state.notice.value = `${files[0].name} could not be read and sent. Is the stage running?`;
+  } finally {
+    state.busy.value = "";
+  }
+}

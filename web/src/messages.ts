@@ -1,0 +1,177 @@
+// Generated from myostage/stage/messages.py by myostage.stage.typescript. Do not edit.
+
+export interface File {
+  name: string;
+  data: Uint8Array;
+}
+
+export interface Upload {
+  files: Array<File>;
+  ghost: boolean;
+}
+
+export interface Link {
+  title: string;
+  url: string;
+  qr_svg: string;
+}
+
+export interface Hello {
+  type: "Hello";
+  operator: boolean;
+  links: Array<Link>;
+}
+
+export interface Bones {
+  vertices: Uint8Array;
+  normals: Uint8Array;
+  links: Uint8Array;
+  triangles: Uint8Array;
+  link_count: number;
+}
+
+export interface Mesh {
+  rings: number;
+  sides: number;
+  triangles: Array<number>;
+  flesh: Array<number>;
+  position_unit: number;
+  radius_unit: number;
+}
+
+export interface Coordinate {
+  name: string;
+  label: string;
+  region: string;
+  slides: boolean;
+  lower: number;
+  upper: number;
+}
+
+export interface Body {
+  type: "Body";
+  id: number;
+  name: string;
+  bones: Bones;
+  mesh: Mesh;
+  groups: Array<number>;
+  coordinates: Array<Coordinate>;
+  centre: Array<number>;
+  size: number;
+  floor: number;
+}
+
+export interface Ghost {
+  type: "Ghost";
+  name: string;
+  bones: Bones | null;
+}
+
+export interface Line {
+  name: string;
+  label: string;
+  muscles: Array<number>;
+}
+
+export interface Label {
+  start: number;
+  end: number;
+  text: string;
+}
+
+export interface Clip {
+  type: "Clip";
+  id: number;
+  name: string;
+  posing: boolean;
+  synthesised: boolean;
+  start: number;
+  rate: number;
+  frames: number;
+  lines: Array<Line>;
+  labels: Array<Label>;
+  notes: Array<string>;
+  quantities: Array<"activation" | "angle" | "force" | "moment">;
+  markers: number;
+  loads: number;
+}
+
+export interface Playback {
+  type: "Playback";
+  playing: boolean;
+  speed: number;
+  loop: boolean;
+}
+
+export interface Frame {
+  type: "Frame";
+  number: number;
+  clip: number;
+  time: number;
+  on_time: boolean;
+  focus: Array<number>;
+  facing: Array<number>;
+  eye: Array<number>;
+  links: Uint8Array;
+  ghost: Uint8Array;
+  rings: Uint8Array;
+  muscles: Uint8Array;
+  activations: Uint8Array;
+  forces: Uint8Array;
+  angles: Uint8Array;
+  markers: Uint8Array;
+  loads: Uint8Array;
+}
+
+export interface Trace {
+  type: "Trace";
+  clip: number;
+  quantity: "activation" | "angle" | "force" | "moment";
+  name: string;
+  values: Uint8Array;
+}
+
+export interface Notice {
+  type: "Notice";
+  text: string;
+}
+
+export interface Seen {
+  type: "Seen";
+}
+
+export interface Want {
+  type: "Want";
+  quantity: "activation" | "angle" | "force" | "moment";
+  name: string;
+}
+
+export interface Control {
+  type: "Control";
+  playing?: boolean | null;
+  time?: number | null;
+  step?: number | null;
+  speed?: number | null;
+  loop?: boolean | null;
+}
+
+export interface Start {
+  type: "Start";
+  activity: "motion" | "posing" | "routine";
+}
+
+export interface SetPose {
+  type: "SetPose";
+  values: Record<string, number>;
+  whole: boolean;
+}
+
+export interface DropGhost {
+  type: "DropGhost";
+}
+
+export type Quantity = "activation" | "angle" | "force" | "moment";
+
+export type ToBrowser = Hello | Body | Ghost | Clip | Playback | Frame | Trace | Notice;
+
+export type FromBrowser = Seen | Want | Control | Start | SetPose | DropGhost;

@@ -1,0 +1,77 @@
+// What the product can do. Each entry starts something at once.
+
+import { openFiles, send } from "../connection";
+import { chooseFiles } from "../input/files";
+import { clip, ghost, hello } from "../state";
+import { tab } from "./tabs";
+
+const ACTIVITIES: { title: string; text: string; start: () => void }[] = [
+  {
+    title: "Watch the routine",
+    text: "Six standing exercises, with every muscle worked out as the body moves.",
+    start: () => send({ type: "Start", activity: "routine" }),
+  },
+  {
+    title: "Read the muscles",
+    text: "Search and sort them, and click one to plot it.",
+    start: () => (tab.value = "Muscles"),
+  },
+  {
+    title: "Pose the body",
+    text: "Move any joint, and see which muscles hold it there.",
+    start: () => {
+      send({ type: "Start", activity: "posing" });
+      tab.value = "Joints";
+    },
+  },
+  {
+    title: "Play your own files",
+    text: "Choose or drop an analysis, or MOT, STO, TRC, BVH or D-Flow files, with their model.",
+    start: () => chooseFiles((files) => void openFiles(files, false)),
+  },
+  {
+    title: "Compare with a ghost",
+    text: "Lay a second motion over this one: teacher and learner, or before and after.",
+    start: () => chooseFiles((files) => void openFiles(files, true)),
+  },
+];
+
+function Share() {
+  const links = hello.value?.links ?? [];
+  const local = links.every((link) => !link.qr_svg);
+  return (
+    <>
+      <h2>Share this stage</h2>
+      {links.slice(0, local ? 1 : undefined).map((link) => (
+        <div class="share">
+          <a href={link.url} target="_blank" rel="noreferrer">Open the {link.title.toLowerCase()}</a>
+          {link.qr_svg && (
+            <details>
+              <summary>Show its QR code</summary>
+              <img alt={link.url} src={`data:image/svg+xml,${encodeURIComponent(link.qr_svg)}`} />
+            </details>
+          )}
+        </div>
+      ))}
+      {local && <p class="hint">For a tablet or another computer, start myostage with --lan.</p>}
+    </>
+  );
+}
+
+export function Home() {
+  const notes = clip.value?.notes ?? [];
+  return (
+    <div class="panel scrolls">
+      {ACTIVITIES.map(({ title, text, start }) => (
+        <button class="card" onClick={start}>
+          <b>{title}</b>
+          <span>{text}</span>
+        </button>
+      ))}
+      {ghost.value?.bones && <button onClick={() => send({ type: "DropGhost" })}>Remove the ghost</button>}
+      {notes.length > 0 && <h2>About this motion</h2>}
+      {notes.map((note) => <p class="note">{note}</p>)}
+      <Share />
+    </div>
+  );
+}

@@ -1,0 +1,83 @@
+// This viewer's own camera: orbiting, at a preset, following the body, or in its eyes.
+
+import * as THREE from "three";
+import { OrbitControls } from "three/addons/controls/OrbitControls.js";
+
+import type { Body, Frame } from "../messages";
+import type { View } from "../state";
+
+const FIELD = 30;
+const FIRST_PERSON_FIELD = 80;
+// Degrees round from the body's front towards its right, and degrees above the level.
+const ANGLES: Record<Exclude<View, "First person">, [number, number]> = {
+  Oblique: [32, 8],
+  Front: [0, 4],
+  Back: [180, 4],
+  Left: [-90, 4],
+  Right: [90, 4],
+  Top: [180, 88],
+};
+
+export class Camera extends THREE.PerspectiveCamera {
+  /** The middle of the body. */
+  readonly centre = new THREE.Vector3();
+  private readonly orbit: OrbitControls;
+  private wanted: View | null = "Oblique";
+  private firstPerson = false;
+
+  constructor(canvas: HTMLCanvasElement, moved: () => void) {
+    super(FIELD, 1, 0.03, 80);
+    this.orbit = new OrbitControls(this, canvas);
+    Object.assign(this.orbit, { minDistance: 0.15, maxDistance: 25, zoomToCursor: true });
+    this.orbit.addEventListener("change", moved);
+  }
+
+  /** Takes effect with the next frame, which says where the body is. */
+  choose(view: View): void {
+    this.wanted = view;
+  }
+
+  track(body: Body, frame: Frame, follow: boolean): void {
+    const before = this.centre.clone();
+    this.centre.fromArray(frame.focus).y += body.centre[1];
+    if (this.wanted) this.goTo(this.wanted, body, frame);
+    else if (follow && !this.firstPerson) {
+      // Only over the floor, and with some slack, so that a sway or a squat does not move the room.
+      const shift = this.centre.clone().sub(this.followed).setY(0);
+      shift.setLength(Math.max(shift.length() - 0.15 * body.size, 0));
+      for (const each of [this.position, this.orbit.target, this.followed]) each.add(shift);
+    } else if (!follow) this.followed.copy(before);
+    this.wanted = null;
+    if (!this.firstPerson) return;
+    const [at, forward, up] = [0, 3, 6].map((k) => new THREE.Vector3().fromArray(frame.eye, k));
+    this.position.copy(at);
+    this.up.copy(up);
+    this.lookAt(at.add(forward).addScaledVector(up, -0.6));
+  }
+
+  private readonly followed = new THREE.Vector3();
+
+  private goTo(view: View, body: Body, frame: Frame): void {
+    this.firstPerson = view === "First person";
+    this.orbit.enabled = !this.firstPerson;
+    this.fov = this.firstPerson ? FIRST_PERSON_FIELD : FIELD;
+    this.up.set(0, 1, 0);
+    this.updateProjectionMatrix();
+    if (view === "First person") return;
+    const [round, above] = ANGLES[view].map((degrees) => THREE.MathUtils.degToRad(degrees));
+    const heading = Math.atan2(frame.facing[2], frame.facing[0]) + round;
+    const distance = ((0.6 * body.size) / Math.tan(THREE.MathUtils.degToRad(FIELD / 2))) * Math.max(1, 0.7 / this.aspect);
+    this.followed.copy(this.centre);
+    this.orbit.target.copy(this.centre);
+    this.position
+      .set(Math.cos(heading) * Math.cos(above), Math.sin(above), Math.sin(heading) * Math.cos(above))
+      .multiplyScalar(distance)
+      .add(this.centre);
+    this.orbit.update();
+  }
+
+  /** The distance at which the two eyes' views agree. */
+  get convergence(): number {
+    return this.firstPerson ? 0.6 : this.position.distanceTo(this.orbit.target);
+  }
+}

@@ -1,0 +1,121 @@
+// Keeps the canvas in step with the state, drawing only when something has changed.
+
+import { computed, effect } from "@preact/signals";
+import * as THREE from "three";
+
+import { askForMore } from "../connection";
+import type { Body, Frame } from "../messages";
+import { countDrawn, countScript } from "../meter";
+import * as state from "../state";
+import { Annotations } from "./annotations";
+import { BoneMesh } from "./bones";
+import { Camera } from "./camera";
+import { MuscleMesh } from "./muscles";
+import { draw } from "./stereo";
+import { BACKDROP, Surroundings } from "./surroundings";
+
+export class Scene {
+  private readonly renderer: THREE.WebGLRenderer;
+  private readonly world = new THREE.Scene();
+  private readonly camera: Camera;
+  private readonly surroundings = new Surroundings();
+  private readonly annotations = new Annotations();
+  private bones: BoneMesh | null = null;
+  private ghost: BoneMesh | null = null;
+  private muscles: MuscleMesh | null = null;
+  private stale = true;
+
+  constructor(private readonly canvas: HTMLCanvasElement) {
+    this.renderer = new THREE.WebGLRenderer({ canvas, antialias: true });
+    this.renderer.setClearColor(BACKDROP);
+    this.renderer.info.autoReset = false;
+    Object.assign(this.renderer.shadowMap, { enabled: true, autoUpdate: false });
+    this.camera = new Camera(canvas, () => (this.stale = true));
+    this.world.add(this.surroundings, this.annotations);
+    new ResizeObserver(() => this.resize()).observe(canvas);
+    canvas.addEventListener("webglcontextrestored", () => (this.stale = true));
+    this.watch();
+    this.renderer.setAnimationLoop(() => this.tick());
+  }
+
+  private watch(): void {
+    effect(() => {
+      const body = state.body.value;
+      this.bones?.release();
+      this.muscles?.release();
+      this.bones = body && new BoneMesh(body.bones, false);
+      this.muscles = body && new MuscleMesh(body);
+      if (this.bones && this.muscles) this.world.add(this.bones, this.muscles);
+    });
+    effect(() => {
+      const bones = state.ghost.value?.bones;
+      this.ghost?.release();
+      this.ghost = bones ? new BoneMesh(bones, true) : null;
+      if (this.ghost) this.world.add(this.ghost);
+    });
+    // A new motion may be anywhere, so the camera goes to it. Posing and reconnecting leave it be.
+    let played = "";
+    const subject = computed(() => {
+      const clip = state.clip.value;
+      return clip && !clip.posing ? (played = `${clip.id} ${clip.name}`) : played;
+    });
+    effect(() => {
+      void subject.value;
+      this.camera.choose(state.view.value.name);
+    });
+    effect(() => {
+      void [state.frame.value, state.settings.value, state.view.value, state.pointed.value, state.ghost.value];
+      this.stale = true;
+    });
+  }
+
+  private resize(): void {
+    const { clientWidth, clientHeight } = this.canvas;
+    if (!clientWidth || !clientHeight) return;
+    this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
+    this.renderer.setSize(clientWidth, clientHeight, false);
+    this.camera.aspect = clientWidth / clientHeight;
+    this.camera.updateProjectionMatrix();
+    this.stale = true;
+    this.tick();
+  }
+
+  private tick(): void {
+    askForMore();
+    const [body, frame] = [state.body.peek(), state.frame.peek()];
+    if (!this.stale || !body || !frame) return;
+    const start = performance.now();
+    this.arrange(body, frame);
+    const arranged = performance.now();
+    this.renderer.info.reset();
+    draw(this.renderer, this.world, this.camera, state.settings.peek().stereo);
+    this.stale = false;
+    countScript(performance.now() - start);
+    countDrawn(frame.number, performance.now() - arranged, this.renderer.info.render.calls);
+    this.canvas.dataset.time = frame.time.toFixed(3);
+    this.canvas.dataset.drawn = String(Number(this.canvas.dataset.drawn ?? 0) + 1);
+  }
+
+  private arrange(body: Body, frame: Frame): void {
+    const settings = state.settings.peek();
+    const line = state.clip.peek()?.lines[state.pointed.peek() ?? -1];
+    this.bones?.move(frame.links);
+    this.ghost?.move(frame.ghost);
+    this.muscles?.show(frame, settings, line?.muscles ?? []);
+    this.annotations.show(frame, settings);
+    this.camera.track(body, frame, settings.follow);
+    this.surroundings.follow(this.camera.centre, this.camera, body.floor);
+  }
+
+  /** The action line under the pointer, or null. */
+  lineAt(event: MouseEvent): number | null {
+    if (state.settings.peek().stereo === "side-by-side") return null;
+    const { left, top, width, height } = this.canvas.getBoundingClientRect();
+    const point = new THREE.Vector2((2 * (event.clientX - left)) / width - 1, 1 - (2 * (event.clientY - top)) / height);
+    const caster = new THREE.Raycaster();
+    caster.setFromCamera(point, this.camera);
+    const muscle = this.muscles?.pick(caster.ray) ?? -1;
+    const line = state.clip.peek()?.lines.findIndex((each) => each.muscles.includes(muscle)) ?? -1;
+    return line < 0 ? null : line;
+  }
+}
