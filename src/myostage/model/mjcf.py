@@ -8,6 +8,7 @@ import numpy as np
 from numpy.polynomial import Polynomial
 
 from myostage.model import functions, transforms
+from myostage.model.mjcf_meshes import read_meshes
 from myostage.model.mjcf_muscles import mujoco_frame, read_muscles, site_station
 from myostage.model.spec import GROUND, BodySpec, CoordinateSpec, ModelSpec, Motion, Step
 from myostage.model.transforms import X, Y, Z
@@ -68,6 +69,7 @@ def convert(model: Any, name: str, world: Floats, where: str) -> ModelSpec:
     if not spec.coordinates:
         raise MyostageError(f"{where}: the model has no joints, so nothing in it can move.")
     spec.muscles, spec.ignored = read_muscles(model, seats, where)
+    spec.meshes = read_meshes(model, seats)
     _sort_out_the_rest(model, spec, where)
     return spec
 

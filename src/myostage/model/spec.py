@@ -9,7 +9,7 @@ import numpy as np
 
 from myostage.model.force_laws import ForceLaw
 from myostage.model.functions import IDENTITY, Function
-from myostage.support.arrays import Floats
+from myostage.support.arrays import Floats, Ints
 
 GROUND = "ground"
 
@@ -108,6 +108,30 @@ class MuscleSpec:
     ceiling: float = 1.0
 
 
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """A triangle mesh. Its arrays are never written to, so copies of a spec share them."""
+
+    vertices: Floats
+    triangles: Ints
+
+    def __deepcopy__(self, memo: object) -> "Surface":
+        return self
+
+    def moved(self, frame: Floats) -> "Surface":
+        return Surface(self.vertices @ frame[:3, :3].T + frame[:3, 3], self.triangles)
+
+
+@dataclass
+class MeshSpec:
+    """Part of how a body looks."""
+
+    body: str
+    frame: Floats  # 4 x 4, from the mesh to the body; it may stretch and mirror
+    source: Surface | str  # or the name of its file
+    fault: str = ""  # why it cannot be placed
+
+
 @dataclass
 class ModelSpec:
     name: str
@@ -121,3 +145,4 @@ class ModelSpec:
     muscles: list[MuscleSpec] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)  # what the file holds that plays no part
     changes: list[str] = field(default_factory=list)  # how this differs from the file
+    meshes: list[MeshSpec] = field(default_factory=list)

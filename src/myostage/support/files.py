@@ -36,6 +36,12 @@ def _encoding_of(start: bytes) -> str | None:
     return None
 
 
+def decode_text(content: bytes) -> str:
+    """UTF-8, UTF-16 or Windows-1252 text, with any style of line ending made plain."""
+    text = content.decode(_encoding_of(content[:_SNIFFED_BYTES]) or "utf-8", "myostage-1252")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 @contextmanager
 def open_text(path: Path, expected: str) -> Iterator[TextIO]:
     """Open UTF-8, UTF-16 or Windows-1252 text. `expected` ("a TRC file") words the errors."""

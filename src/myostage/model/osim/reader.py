@@ -8,6 +8,7 @@ from myostage.model import transforms
 from myostage.model.osim.components import ORIGIN, Components
 from myostage.model.osim.functions import function_in
 from myostage.model.osim.joints import Joint, read_joint
+from myostage.model.osim.meshes import read_meshes
 from myostage.model.osim.muscles import MuscleReader
 from myostage.model.spec import GROUND, BodySpec, Coupling, ModelSpec, Station
 from myostage.support.errors import MyostageError, listed, unknown_name
@@ -40,6 +41,7 @@ def read_osim(document: Node) -> ModelSpec:
         body, frame = components.frame(node, "parent_frame")
         position = transforms.apply(frame, node.numbers("location", ORIGIN))
         spec.markers[node.name] = Station(body, position)
+    spec.meshes = read_meshes(components)
     reader = MuscleReader(components)
     spec.muscles = [reader.read(node) for node in parts["muscle"]]
     for node in parts["passive"]:

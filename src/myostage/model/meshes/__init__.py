@@ -1,0 +1,1 @@
+"""Triangle meshes: reading, tidying and making them."""
