@@ -57,7 +57,10 @@ def _surfaces(spec: ModelSpec, folders: list[Path]) -> tuple[list[tuple[str, Sur
     bare = set() if spec.meshes else {body.name for body in spec.bodies}
     for mesh in spec.meshes:
         if isinstance(mesh.source, Surface):
-            pieces.append((mesh.body, mesh.source.moved(mesh.frame)))
+            surface = mesh.source.moved(mesh.frame)
+            if mesh.omit is not None:
+                surface = tidy.without_parts_in(surface, mesh.omit)
+            pieces.append((mesh.body, surface))
             continue
         try:
             if mesh.fault:

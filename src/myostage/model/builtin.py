@@ -28,6 +28,8 @@ _NECK = {
 }
 _RANGES = {"knee_angle": (-10, 135), "flexion": (-70, 80), "elv_angle": (-180, 180)}
 _PHANTOMS = ("clavphant", "scapphant", "humphant", "humphant1")
+# The rib cage's mesh carries an emblem over the breastbone, in this box of the torso's frame.
+_EMBLEM = np.array([(0.05, 0.19, -0.06), (0.11, 0.32, 0.085)])
 _CHANGES = [
     "The root has OpenSim's six pelvis coordinates, and right-side names all end in _r.",
     "The head has a neck with three coordinates and no muscles.",
@@ -106,6 +108,8 @@ def read_builtin() -> ModelSpec:
         coordinate.default = standing.get(coordinate.name, coordinate.default)
         coordinate.locked = coordinate.name.startswith("mtp_angle")
     spec.markers = _markers(model)
+    for mesh in spec.meshes:
+        mesh.omit = _EMBLEM if mesh.body == "torso" else None
     return spec
 
 

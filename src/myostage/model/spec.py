@@ -130,6 +130,7 @@ class MeshSpec:
     frame: Floats  # 4 x 4, from the mesh to the body; it may stretch and mirror
     source: Surface | str  # or the name of its file
     fault: str = ""  # why it cannot be placed
+    omit: Floats | None = None  # a box's corners in the body; loose parts inside it are not drawn
 
 
 @dataclass

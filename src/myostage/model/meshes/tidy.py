@@ -22,6 +22,17 @@ def welded(surface: Surface) -> Surface:
     return Surface(ordered[first][used], (np.cumsum(used) - 1)[triangles])
 
 
+def without_parts_in(surface: Surface, box: Floats) -> Surface:
+    """Without the triangles of each connected part that lies wholly between two corners."""
+    count = len(surface.vertices)
+    edges = surface.triangles.ravel(), np.roll(surface.triangles, 1, axis=1).ravel()
+    graph = coo_array((np.ones(len(edges[0])), edges), shape=(count, count))
+    part = connected_components(graph, directed=False)[1]
+    outside = ((surface.vertices < box[0]) | (surface.vertices > box[1])).any(axis=1)
+    kept = np.isin(part[surface.triangles[:, 0]], part[outside])
+    return Surface(surface.vertices, surface.triangles[kept])
+
+
 def area(surface: Surface) -> float:
     return float(np.linalg.norm(_face_normals(surface), axis=1).sum() / 2)
 
