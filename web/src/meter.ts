@@ -10,7 +10,6 @@ export interface Reading {
   drawCalls: number;
   bytes: number;
   dropped: number;
-  droppedLately: number;
 }
 
 const counts = { frames: 0, script: 0, render: 0, calls: 0, bytes: 0, dropped: 0, total: 0 };
@@ -51,7 +50,6 @@ setInterval(() => {
     drawCalls: counts.calls,
     bytes: counts.bytes,
     dropped: counts.total,
-    droppedLately: counts.dropped,
   };
   since = now;
   counts.frames = counts.script = counts.render = counts.dropped = 0;

@@ -25,7 +25,7 @@ export const clipEnd = computed(() => {
 });
 
 export const PALETTES = {
-  "Plum to yellow": ["#7a4569", "#ffd43b"],
+  "Plum to yellow": ["#8c4f72", "#ffd43b"],
   "Red to green": ["#c92a2a", "#2fbf4a"],
   "Blue to orange": ["#3d5fa8", "#ff9d1e"],
 } as const;

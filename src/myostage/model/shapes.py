@@ -14,13 +14,15 @@ from myostage.model.solver import Solver
 from myostage.model.transforms import with_z_along
 from myostage.support.arrays import Floats, Ints
 
-_MUSCLE_STRESS = 0.75e6  # Pa at full activation; models assume between 0.45 and 1.4 MPa
+_MUSCLE_STRESS = 0.5e6  # Pa at full activation; models assume between 0.45 and 1.4 MPa
 _TENDON_STRESS = 35e6
 _SLENDERNESS = 60.0  # a belly's length cubed over its volume, where the path leaves room
-_LEAST_ASPECT = 1.7  # a belly is at least this many times as long as it is wide
+# A model's line for a broad muscle is often much shorter than the muscle, and would be drawn as a
+# ball. So a belly is at most half as wide as it is long, and no wider than this.
+_WIDEST = 0.08  # m
 
 _ALONG_BELLY = np.clip((np.arange(RINGS) - BELLY_START) / (BELLY_END - BELLY_START), 0, 1)
-PROFILE: Floats = np.sin(math.pi * _ALONG_BELLY**0.9) ** 1.7
+PROFILE: Floats = np.sin(math.pi * _ALONG_BELLY**0.9) ** 1.5
 # For each ring, 0 where it is tendon and 1 where it is flesh.
 FLESH: Floats = np.clip(np.sqrt(PROFILE) * 2.6 - 0.1, 0, 1)
 
@@ -72,7 +74,7 @@ def _size(parts: Parts, rest: Solver) -> np.ndarray:
     belly = np.maximum.reduce([1.25 * fibre, np.cbrt(_SLENDERNESS * volume), 0.5 * length])
     belly = np.minimum(belly, 0.9 * length)
     builds = np.zeros(len(table), shapes.BUILD)
-    builds["volume"] = np.minimum(volume, 0.5 * math.pi * (belly / _LEAST_ASPECT / 2) ** 2 * belly)
+    builds["volume"] = np.minimum(volume, math.pi / 8 * np.minimum(belly / 2, _WIDEST) ** 2 * belly)
     builds["tendon_radius"] = np.maximum(np.sqrt(force / _TENDON_STRESS / math.pi), 1e-3)
     builds["tendon_length"] = length - belly
     # The long tendon of a limb muscle is the one at its insertion.

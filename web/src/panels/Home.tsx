@@ -53,7 +53,7 @@ function Share() {
           )}
         </div>
       ))}
-      {local && <p class="hint">For a tablet or another computer, start myostage with --lan.</p>}
+      {local && <p class="hint">For a tablet or another computer, start myostage with <code>--lan</code>.</p>}
     </>
   );
 }

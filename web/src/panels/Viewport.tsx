@@ -61,11 +61,11 @@ function Pointed() {
 function Overlay() {
   const now = reading.value;
   if (!settings.value.overlay || !now) return null;
-  const behind = playback.value?.playing && (now.framesPerSecond < 24 || slowFrame.value?.on_time === false);
+  const behind = now.framesPerSecond < 24 || slowFrame.value?.on_time === false;
   const culprit = slowFrame.value?.on_time === false ? "the server is late" : "this viewer skips frames";
   return (
     <div class="overlay" data-reading={JSON.stringify(now)}>
-      <b>{behind ? `Not in real time: ${culprit}` : "Keeping real time"}</b>
+      <b>{!playback.value?.playing ? "Paused" : behind ? `Not in real time: ${culprit}` : "Keeping real time"}</b>
       <span>{now.framesPerSecond.toFixed(0)} frames/s</span>
       <span>Render {now.renderMs.toFixed(1)} ms, {now.drawCalls} draw calls</span>
       <span>{now.dropped} frames dropped</span>

@@ -10,7 +10,7 @@ const FIELD = 30;
 const FIRST_PERSON_FIELD = 80;
 // Degrees round from the body's front towards its right, and degrees above the level.
 const ANGLES: Record<Exclude<View, "First person">, [number, number]> = {
-  Oblique: [32, 8],
+  Oblique: [40, 8],
   Front: [0, 4],
   Back: [180, 4],
   Left: [-90, 4],
@@ -66,7 +66,7 @@ export class Camera extends THREE.PerspectiveCamera {
     if (view === "First person") return;
     const [round, above] = ANGLES[view].map((degrees) => THREE.MathUtils.degToRad(degrees));
     const heading = Math.atan2(frame.facing[2], frame.facing[0]) + round;
-    const distance = ((0.6 * body.size) / Math.tan(THREE.MathUtils.degToRad(FIELD / 2))) * Math.max(1, 0.7 / this.aspect);
+    const distance = ((0.62 * body.size) / Math.tan(THREE.MathUtils.degToRad(FIELD / 2))) * Math.max(1, 0.7 / this.aspect);
     this.followed.copy(this.centre);
     this.orbit.target.copy(this.centre);
     this.position

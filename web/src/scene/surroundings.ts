@@ -13,7 +13,7 @@ diffuseColor.a = 1.0 - smoothstep(0.6, 3.0, length(vWorld.xz - vMiddle.xz));`;
 
 export class Surroundings extends THREE.Group {
   private readonly key = new THREE.DirectionalLight("#fff4e6", 1.7);
-  private readonly fill = new THREE.DirectionalLight("#dfe9ff", 1.0);
+  private readonly fill = new THREE.DirectionalLight("#dfe9ff", 1.25);
   private readonly floor: THREE.Mesh;
 
   constructor() {
@@ -32,7 +32,7 @@ export class Surroundings extends THREE.Group {
     Object.assign(shadow.camera, { left: -1.4, right: 1.4, top: 1.4, bottom: -1.4, near: 1, far: 9 });
     Object.assign(shadow, { normalBias: 0.008, bias: -0.0005, radius: 2.5, intensity: 0.75 });
     shadow.mapSize.set(1536, 1536);
-    const sky = new THREE.HemisphereLight("#e8efff", "#5a5560", 0.9);
+    const sky = new THREE.HemisphereLight("#e8efff", "#6a6570", 1.15);
     this.add(this.floor, sky, this.key, this.key.target, this.fill, this.fill.target);
   }
 
