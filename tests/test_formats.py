@@ -78,6 +78,9 @@ MOT = ANY_TABLE | {
     "no inDegrees": lambda t: t.replace("inDegrees=no\n", ""),
 }
 SETUP = {
+    "hyphens in a comment": lambda t: t.replace("<objects>", "<!-- left -- right --><objects>"),
+    "bare ampersand": lambda t: t.replace("<objects>", "<notes>Hip & knee</notes><objects>"),
+    "attributes run together": lambda t: t.replace('"40000"', '"40000"by="lab"'),
     "padded values": lambda t: re.sub(r">([^<>\n]+)</", r">  \1 \n</", t),
     "UTF-16": lambda t: t.encode("utf-16"),
     "CRLF and BOM": lambda t: t.replace("\n", "\r\n").encode("utf-8-sig"),
@@ -166,6 +169,8 @@ def test_a_force_file_alone_finds_its_plates_and_feet(leg, files, stem, causal):
         ("markers.trc", lambda t: t[: t.index("\n1\t")], "no data.*truncated"),
         ("markers.trc", lambda t: t[:-100], "line 107.*truncated"),
         ("markers.trc", lambda t: t[:-4], "line 107.*truncated"),
+        ("markers.trc", lambda t: t[: t.rindex("\t") + 1], "line 107.*truncated"),
+        ("markers.trc", lambda t: t.replace("\t1.00000000\t", "\t1e9\t"), "line 107.*jumps"),
         ("markers.trc", lambda t: b"\x02P\0\0\xff\0" * 99, "binary"),
         ("markers.trc", lambda t: trials.loads_xml(), "XML"),
         ("markers.trc", lambda t: "Dear Sam,\nhere is the data", "starts 'Dear Sam,'"),
@@ -246,3 +251,33 @@ def test_saved_ground_forces_can_be_applied_again(leg, trial, clean, tmp_path):
     np.testing.assert_allclose(moments, clean.moments.values, atol=2e-3)
     with pytest.raises(MyostageError, match="one of the trial's own files"):
         myostage.analyze(leg, again).save(tmp_path)
+
+
+def test_a_cut_number_is_noticed_where_the_decimals_vary(tmp_path):
+    rows = [f"{k / 100}\t{value:.10g}" for k, value in enumerate(np.geomspace(5.1, 123.1, 30) / 7)]
+    path, text = tmp_path / "angles.mot", "\n".join(["time\tknee", *rows])
+    path.write_text(text)
+    assert myostage.load_trial(path).angles["knee"][-1] == pytest.approx(123.1 / 7)
+    path.write_text(text[: text.rindex(".") - 1])
+    with pytest.raises(MyostageError, match="truncated: it stops inside '1'"):
+        myostage.load_trial(path)
+
+
+@pytest.mark.parametrize("options", [{}, {"force_cutoff": 0}, {"causal": True}])
+def test_rows_missing_from_a_force_file_are_not_invented(leg, files, options):
+    rewrite(
+        files / "grf.mot", lambda t: t[: t.index("0.40500000\t")] + t[t.index("0.59500000\t") :]
+    )
+    result = myostage.analyze(leg, load(files), **options)
+    assert np.flatnonzero(np.isnan(result.moments["knee"])).tolist() == list(range(41, 60))
+    assert result.summary["frames_no_force_data"] == 19
+    assert "grf.mot has no rows for 0.404-0.595 s." in result.summary["notes"]
+
+
+def test_a_force_given_by_a_few_key_values_is_interpolated(leg, files):
+    def keys(text):
+        lines = text.splitlines(keepends=True)
+        return "".join(lines[:7] + [lines[7 + k] for k in (0, 50, 100, 150, 1000)])
+
+    rewrite(files / "grf.mot", keys)
+    assert np.isfinite(myostage.analyze(leg, load(files)).moments.values).all()

@@ -7,17 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from myostage.formats.setup import named_file, read_setup
-from myostage.formats.storage import read_storage
+from myostage.formats.storage import Storage, read_storage
 from myostage.signals.series import Series
 from myostage.signals.trial import LoadRecord
 from myostage.support.arrays import Floats
 from myostage.support.errors import MyostageError, listed, unknown_name
 from myostage.support.xmltree import Node
 
-_FORCE_FILE = "a MOT or STO file of forces"
 # Below this share of its peak a plate is unloaded, and its centre of pressure is not to be trusted.
 _UNLOADED = 0.05
 _FARTHEST_DRIFT = 1.0  # m, from the nearest centre of pressure under load
+_LONGEST_GAP = 0.025  # s; a straight line across a longer one would be invented force
 
 
 class Loads(NamedTuple):
@@ -37,8 +37,25 @@ def read_external_loads(path: Path, forces: Path | None) -> Loads:
     if not nodes:
         raise setup.error("applies no ExternalForce. Add one, or analyse without this file.")
     file = forces or named_file(setup, "datafile", "Put it there, or give it with --forces.")
-    storage = read_storage(file, _FORCE_FILE, single=True)
+    storage = _read_forces(file)
     return Loads([_described(node, storage.series, file) for node in nodes], file, storage.notes)
+
+
+def _read_forces(path: Path) -> Storage:
+    """Where a recording skips rows, a row of NaN keeps the gap from being interpolated."""
+    storage = read_storage(path, "a MOT or STO file of forces", single=True)
+    time, names, values = storage.series.time, storage.series.names, storage.series.values
+    gaps = np.diff(time)
+    # A file with fewer rows than that throughout gives key values, to be joined by lines.
+    if not len(gaps) or (usual := np.median(gaps)) > _LONGEST_GAP:
+        return storage
+    holes = np.flatnonzero(gaps > max(_LONGEST_GAP, 2.5 * usual))
+    if len(holes):
+        where = listed(f"{time[k]:.3f}-{time[k + 1]:.3f} s" for k in holes)
+        storage.notes.append(f"{path.name} has no rows for {where}.")
+        time = np.insert(time, holes + 1, time[holes] + gaps[holes] / 2)
+        storage.series = Series(time, names, np.insert(values, holes + 1, np.nan, axis=0))
+    return storage
 
 
 def _described(node: Node, series: Series, file: Path) -> LoadRecord:
@@ -65,7 +82,7 @@ def _described(node: Node, series: Series, file: Path) -> LoadRecord:
 
 def read_force_plates(path: Path) -> Loads:
     """The plates in a force file that no XML describes. Each is left to find its foot."""
-    storage = read_storage(path, _FORCE_FILE, single=True)
+    storage = _read_forces(path)
     series, records = storage.series, []
     for name in series.names:
         match = re.fullmatch(r"(?i)(.*force.*?)vx", name)

@@ -10,10 +10,11 @@ from typing import TextIO
 
 import numpy as np
 
-from myostage.support.arrays import Floats
+from myostage.support.arrays import Floats, Ints
 from myostage.support.errors import MyostageError
 
 _BLOCK = 4096
+_MOST_SKIPPED = 200_000  # rows that the time stamps of a short file may jump over
 _MISSING = re.compile(r"[-+]?(nan(\(\w*\))?|na|n/a|#n/a|null|1\.#(qnan|ind)0*)?", re.IGNORECASE)
 _FILLER = ' \t\r\n,;"\x1a\u00a0'
 
@@ -122,10 +123,24 @@ def read_rows(lines: Lines, width: int, time_column: int, group: int, single: bo
                 f"the time {time[k]:g} follows {time[k - 1]:g}. Times must rise: sort the rows, or "
                 "export them with more decimals.",
             )
+    _refuse_jump(lines, time, numbers)
     if not len(stalled):
         return Table(time, values, [])
     note = f"{lines.path.name} repeats {len(stalled)} rows, which were dropped."
     return Table(np.delete(time, stalled), np.delete(values, stalled, axis=0), [note])
+
+
+def _refuse_jump(lines: Lines, time: Floats, numbers: Ints) -> None:
+    """Skipped rows are filled in later, and a stray time would ask for billions of them."""
+    gaps = np.diff(time)
+    if not gaps.any():
+        return
+    if gaps.sum() > np.median(gaps[gaps > 0]) * max(10 * len(time), _MOST_SKIPPED):
+        k = int(np.argmax(gaps))
+        raise lines.error(
+            numbers[k + 1],
+            f"the time jumps from {time[k]:g} to {time[k + 1]:g}. Correct it, or split the file.",
+        )
 
 
 class _RowParser:
@@ -157,7 +172,9 @@ class _RowParser:
             return
         ends = [cells(line.rstrip(), self._delimiter)[-1] for _, line in block[-20:]]
         *usual, found = (len(end.replace(",", ".").partition(".")[2]) for end in ends)
-        if ends[-1] and found < min(usual) == max(usual):
+        # A writer that drops trailing zeros varies its decimals, but seldom by many.
+        slack = 0 if min(usual) == max(usual) else 3
+        if ends[-1] and found < min(usual) - slack:
             raise self._lines.error(n, f"the file is truncated: it stops inside {ends[-1]!r}.")
 
     def _row(self, n: int, line: str) -> list[float]:
@@ -168,6 +185,8 @@ class _RowParser:
         # A row may stop early where its last markers are hidden, if cells are marked off.
         whole = filled >= self._lead and (filled - self._lead) % self._group == 0
         may_stop = self._group > 1 and self._delimiter and whole and line.endswith("\n")
+        if not (whole or line.endswith("\n")):
+            row = row[:filled]
         if len(row) > self._width or (len(row) < self._width and not may_stop):
             raise self._lines.error(n, self._wrong_width(len(row), line))
         values = [np.nan] * self._width

@@ -94,6 +94,17 @@ class Node:
         return value
 
 
+def _well_formed(text: str) -> str:
+    """Mend what OpenSim and MuJoCo accept and XML forbids. Every line keeps its number."""
+    # A comment may hold a double hyphen.
+    text = re.sub(r"(?s)<!--.*?-->", lambda comment: "\n" * comment[0].count("\n"), text)
+    text = re.sub(r"&(?!#?\w+;)", "&amp;", text)
+    # Attributes may have no space between them.
+    text = re.sub(r'(="[^"<>]*")(?=\w+=)', r"\1 ", text)
+    # OpenSim writes tags such as <HuntCrossleyForce::ContactParameters>.
+    return re.sub(r"(</?\w+)::", r"\1__", text)
+
+
 def read_xml(path: Path, expected: str) -> Node:
     """The root of an XML file. Entities are not expanded and nothing is fetched."""
     with open_text(path, expected) as file:
@@ -103,11 +114,9 @@ def read_xml(path: Path, expected: str) -> Node:
         raise MyostageError(f"{path}: this is not XML (it starts {start!r}). Give {expected}.")
     # The text is decoded already, and a declaration that disagrees would be refused.
     text = re.sub(r"<\?xml[^>]*\?>", "", text, count=1)
-    # OpenSim writes tags such as <HuntCrossleyForce::ContactParameters>, which XML forbids.
-    text = re.sub(r"(</?\w+)::", r"\1__", text)
     parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True)
     try:
-        root = etree.fromstring(text, parser)
+        root = etree.fromstring(_well_formed(text), parser)
     except etree.XMLSyntaxError as error:
         raise MyostageError(
             f"{path}, line {error.lineno}: the XML is truncated or damaged ({error.msg}). "
