@@ -8,6 +8,8 @@ import pytest
 import myostage
 from myostage import Analyzer, Frame, Load, MyostageError
 
+from helpers.trials import hide
+
 
 def test_stepping_gives_the_rows_of_a_causal_analysis(leg, trial):
     whole, analyzer = myostage.analyze(leg, trial, causal=True), Analyzer(leg, rate=100)
@@ -68,6 +70,10 @@ def test_a_joint_whose_markers_vanish_is_held_briefly_and_then_nan(leg, trial):
     ("change", "message"),
     [
         ({"time": 0.0}, "Times must rise"),
+        ({"time": None}, "time is a NoneType"),
+        ({"markers": np.zeros((11, 3))}, "positions by name"),
+        ({"markers": {7: (1, 2, 3)}}, "named 7"),
+        ({"loads": Load("shank", (0, 1, 0), (0, 0, 0))}, "a list of Load"),
         ({"markers": {"thigh0": (1, 2)}}, "marker thigh0 is"),
         ({"loads": [Load("foot", (0, 1, 0), (0, 0, 0))]}, "no body named 'foot'"),
         ({"loads": [Load("shank", (0, 1), (0, 0, 0))]}, "three numbers"),
@@ -80,3 +86,35 @@ def test_a_bad_frame_is_refused_and_the_stream_goes_on(leg, trial, change, messa
     with pytest.raises(MyostageError, match=message):
         analyzer.step(replace(second, **change))
     assert np.isfinite(analyzer.step(second).activations.array).all()
+
+
+@pytest.mark.parametrize("rate", [60, 120, 150])
+def test_a_stream_at_another_rate_is_refused(leg, trial, rate):
+    analyzer = Analyzer(leg, rate)
+    with pytest.raises(MyostageError, match="show 100 a second"):
+        list(map(analyzer.step, trial.frames()))
+
+
+@pytest.mark.parametrize(("every", "jitter"), [(2, 0), (1, 0.002)])
+def test_a_thinned_or_jittery_stream_is_followed(leg, trial, every, jitter):
+    expected = myostage.analyze(leg, trial, causal=True).moments["knee"][::every]
+    analyzer, rng = Analyzer(leg, 100), np.random.default_rng(0)
+    frames = [replace(f, time=f.time + rng.uniform(-jitter, jitter)) for f in trial.frames()]
+    found = [analyzer.step(frame).moments["knee"] for frame in frames[::every]]
+    np.testing.assert_allclose(found[20:], expected[20:], atol=0.1)
+
+
+def test_a_zeroed_marker_and_an_idle_plate_change_nothing(leg, trial):
+    expected, analyzer = myostage.analyze(leg, trial, causal=True), Analyzer(leg, 100)
+    idle = Load(None, (0.1, -0.8, 0), [np.nan] * 3, [np.nan] * 3)
+    for k, frame in enumerate(trial.frames()):
+        markers = dict(frame.markers) | {"shank1": (0, 0, 0)}
+        now = analyzer.step(replace(frame, markers=markers, loads=[*frame.loads, idle]))
+        np.testing.assert_allclose(now.moments.array, expected.moments.values[k], atol=0.01)
+
+
+@pytest.mark.parametrize("names", [None, ("calcn_r0", "calcn_r1")])
+def test_frames_in_which_the_filter_catches_up_after_a_gap_are_flagged(leg, trial, names):
+    result = myostage.analyze(leg, hide(trial, slice(100, 120), names), causal=True)
+    edge = np.flatnonzero(result.quality["filter_edge"])
+    assert edge[edge > 50].tolist() == list(range(120, 137))

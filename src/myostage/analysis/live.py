@@ -1,12 +1,11 @@
 """One frame at a time, with a filter that only looks back."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
+from myostage.analysis.live_input import Clock, check_frame, positions_of
 from myostage.analysis.live_loads import LiveLoads
 from myostage.analysis.record import LONGEST_BRIDGE, Naming
 from myostage.analysis.support import Support
@@ -19,8 +18,8 @@ from myostage.signals.trial import Frame, Tracking
 from myostage.support.arrays import Bools, Floats
 from myostage.support.errors import MyostageError
 
-_HIDDEN = (math.nan,) * 3
 _LONGEST_SILENCE = 0.25  # s; after a longer one the filter starts again from rest
+_JOLT = 0.2  # of the cut-off's period; after a longer gap the filter has to catch up
 
 
 @dataclass(frozen=True)
@@ -45,6 +44,7 @@ class Analyzer:
 
     Motion is filtered at `cutoff` Hz. Loads get the same filter unless `force_cutoff` gives a
     higher one, or 0 for none, and are then delayed to match. Use one analyzer for each stream.
+    Frames may be dropped, but a stream that keeps steadily to another rate is refused.
     """
 
     def __init__(
@@ -104,7 +104,8 @@ class Stream:
         self._tracking: Tracking | None = None
         self._offered: set[str] = set()
         self._sized = False
-        self._time = self._fed_at = self._started_at = -math.inf
+        self._clock, self._jolt = Clock(rate, _LONGEST_SILENCE), max(_JOLT / cutoff, 1.5 / rate)
+        self._fed_at = self._started_at = -math.inf
         self._held = parts.values(None)
         self._known_at = np.full(len(parts.names), -math.inf)
         self._last_wrenches: Floats = np.zeros(6 * len(self.loads.links))
@@ -114,21 +115,21 @@ class Stream:
 
     def step(self, frame: Frame) -> tuple[Floats, Outputs, set[str]]:
         """Angles (1, coordinates), the kernels' outputs, and flags."""
-        if not self._time < frame.time < math.inf:
-            raise MyostageError(
-                f"A frame at {frame.time:g} s follows one at {self._time:g} s. Times must rise; "
-                "make a new Analyzer for a new recording."
-            )
+        check_frame(frame)
+        self._clock.check(frame.time)
         q = self._track(frame)
         missing = np.isnan(q)
         if missing.all():
-            self._time = frame.time
+            self._clock.advance(frame.time)
             self.limited, self.wrenches = ~missing, np.full_like(self.wrenches, np.nan)
             return *self._nothing(), {"unsolved"}
         held = np.where(missing, self._held, q)
         wrenches = self.loads.gather(frame.loads, held)
-        self._time, self._held = frame.time, held
-        self._known_at[~missing] = frame.time
+        self._clock.advance(frame.time)
+        self._held, known = held, ~missing
+        if frame.time - self._known_at[known].min() > self._jolt:
+            self._started_at = frame.time
+        self._known_at[known] = frame.time
         angles, out = self._solve(frame.time, wrenches)
         assert self.tracker is not None
         self.limited = self.naming.at_limit(q) & ~self.tracker.unmeasured
@@ -161,7 +162,7 @@ class Stream:
         if frame.tracking is not self._tracking or not self._offered.issuperset(frame.markers):
             self._meet(frame)
         assert self.tracker is not None
-        positions = _positions(frame.markers, self.tracker.sources)
+        positions = positions_of(frame.markers, self.tracker.sources)
         self._sized = self._sized or self.tracker.check_size(positions)
         angles, self.errors = self.tracker.track(np.array([frame.time]), positions)
         q: Floats = angles[0]
@@ -169,6 +170,9 @@ class Stream:
 
     def _meet(self, frame: Frame) -> None:
         """Take in markers not seen before, or new settings."""
+        for name in frame.markers:
+            if not isinstance(name, str):
+                raise MyostageError(f"A marker is named {name!r}. Give each name as text.")
         offered = [*frame.markers, *sorted(self._offered.difference(frame.markers))]
         tracker = Tracker(self._parts, offered, frame.tracking, "the frame")
         same = self.tracker is not None and self.tracker.sources == tracker.sources
@@ -198,18 +202,3 @@ class Stream:
         x, y = state[0, count:].reshape(2, -1)
         angles[0, naming.planes], angles[0, naming.elevations] = np.arctan2(y, x), np.hypot(x, y)
         return angles, out
-
-
-def _positions(markers: Mapping[str, ArrayLike], names: list[str]) -> Floats:
-    rows = [markers.get(name, _HIDDEN) for name in names]
-    try:
-        return np.array(rows, float).reshape(1, len(names), 3)
-    except (TypeError, ValueError):
-        pass
-    positions = np.full((1, len(names), 3), np.nan)
-    for k, (name, row) in enumerate(zip(names, rows, strict=True)):
-        try:
-            positions[0, k] = np.nan if row is None else np.array(row, float).reshape(3)
-        except (TypeError, ValueError):
-            raise MyostageError(f"The marker {name} is {row!r}. Give x, y and z.") from None
-    return positions

@@ -59,6 +59,10 @@ class LiveLoads:
         if frames != (GROUND, GROUND):
             return list(wrench_in_world(self._parts, self._solver, values, frames, q[None])[0])
         (fx, fy, fz), (x, y, z), (tx, ty, tz) = values[0].tolist()
+        # An unloaded plate reads a little noise, and has no centre of pressure.
+        idle = math.isnan(x + y + z) and math.hypot(fx, fy, fz) <= LOADED * self._parts.weight
+        if idle and (load.body is None or load.body in self._feet.bodies):
+            return [0.0] * 6 if math.isnan(tx + ty + tz) else [0.0, 0.0, 0.0, tx, ty, tz]
         if not (fx or fy or fz):
             x = y = z = 0.0
         return [fx, fy, fz, tx + y * fz - z * fy, ty + z * fx - x * fz, tz + x * fy - y * fx]
