@@ -8,9 +8,11 @@ import pytest
 import myostage
 from myostage import MyostageError
 from myostage.analysis import zero_lag
-from myostage.analysis.synthesis import reaching_trial
+from myostage.analysis.synthesis import marker_trial, reaching_trial
 from myostage.bench.opensim_peer import OpenSimTools
 from myostage.formats.storage import read_storage
+from myostage.signals.series import Series
+from myostage.signals.trial import Trial
 
 from helpers import osim, trials
 from helpers.trials import LEG_WEIGHT, hide, leg_trial
@@ -191,3 +193,36 @@ def test_a_failed_save_leaves_the_earlier_result_whole(clean, tmp_path, monkeypa
     with pytest.raises(MyostageError, match="No space left"):
         clean.save(tmp_path)
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_plate_with_another_origin_fails_the_verdict(leg, trial):
+    shifted = with_load(trial, point=trial.loads[0].point + np.array([0.15, 0, 0]))
+    checks = {check["name"]: check for check in myostage.analyze(leg, shifted).summary["checks"]}
+    assert checks["residual force"]["passed"]
+    assert not checks["residual moment"]["passed"]
+
+
+def test_angles_with_another_models_sign_are_noted(leg, clean):
+    def notes(sign):
+        angles = Series(clean.angles.time, ["knee"], sign * clean.angles["knee"][:, None])
+        trial = Trial(name="other.mot", rate=100.0, angles=angles, angle_unit="radians")
+        return " ".join(myostage.analyze(leg, trial).summary["notes"])
+
+    assert "Beyond the model's range, in degrees: knee by" in notes(-1)
+    assert "Beyond" not in notes(1)
+
+
+def test_a_set_up_that_crops_the_trial_says_so(leg, trial, clean):
+    notes = myostage.analyze(leg, replace(trial, span=(0.5, 2.0))).summary["notes"]
+    assert any("keeps 0.50-2.00 s of 0.00-3.00 s" in note for note in notes)
+    assert not any("keeps" in note for note in clean.summary["notes"])
+
+
+def test_a_fixed_model_that_stands_elsewhere_is_named_as_the_cause(tmp_path):
+    sites = '<site name="a" pos=".3 0 0"/><site name="b" pos="0 0 -.3"/>'
+    body = f'<body><joint name="j" axis="0 1 0"/><geom size=".1"/>{sites}</body>'
+    (tmp_path / "m.xml").write_text(f"<mujoco><worldbody>{body}</worldbody></mujoco>")
+    model, time = myostage.load_model(tmp_path / "m.xml"), np.arange(100) / 100
+    trial = marker_trial(model, "swing", time, {"j": time})
+    moved = trials.with_positions(trial, trial.markers.values + np.array([0, 0.8, 0]))
+    assert "fixed to the ground" in myostage.analyze(model, moved).summary["checks"][0]["finding"]

@@ -10,6 +10,8 @@ from myostage.signals.trial import Trial
 from myostage.support.arrays import Bools, Floats
 from myostage.support.errors import MyostageError, listed
 
+_FAR = math.radians(10)
+
 
 def given_angles(parts: Parts, trial: Trial, rows: slice, notes: list[str]) -> tuple[Floats, Bools]:
     """Every coordinate in SI units (frames, coordinates), and which free ones the file lacks."""
@@ -37,11 +39,23 @@ def given_angles(parts: Parts, trial: Trial, rows: slice, notes: list[str]) -> t
             known = ~np.isnan(q[:, c])
             q[known, c] = np.unwrap(q[known, c])
     q[np.isnan(q[:, list(columns)]).all(axis=1)] = np.nan
+    notes += _beyond_range(parts, q, turning)
     locked = [each.name for each in parts.spec.coordinates if each.locked and each.name in series]
     moving = [name for name in locked if np.nanmax(series[name]) - np.nanmin(series[name]) > 1e-3]
     if moving:
         notes.append(f"Locked in the model, so the file's motion is not used: {listed(moving)}.")
     return q, free & ~np.isin(np.arange(len(free)), list(columns))
+
+
+def _beyond_range(parts: Parts, q: Floats, turning: list[int]) -> list[str]:
+    """Models share names but not signs: knee flexion is negative in some, positive in others."""
+    limits = parts.tree.coordinates
+    beyond = np.fmax.reduce(np.maximum(limits["lower"] - q, q - limits["upper"]))
+    far = [
+        f"{parts.names[c]} by {math.degrees(beyond[c]):.0f}" for c in turning if beyond[c] > _FAR
+    ]
+    advice = "Check that the file was made with this model, since signs differ between models."
+    return [f"Beyond the model's range, in degrees: {listed(far)}. {advice}"] if far else []
 
 
 def _in_degrees(trial: Trial, series: Series, names: list[str], notes: list[str]) -> bool:

@@ -14,10 +14,13 @@ from myostage.support.errors import listed
 
 MARKER_LIMIT = 0.02  # m RMS
 RESIDUAL_LIMIT = 0.05  # RMS, as a share of the peak external force
+# A residual moment is common, but one that would move the peak force this far is a fault.
+LEVER_LIMIT = 0.05  # m RMS
 RESERVE_LIMIT = 0.10  # peak, as a share of the joint's peak moment
 # The solve always leaves a little to reserves, which at an idle joint is a large share of nothing.
 LEAST_JUDGED_MOMENT = 5.0  # N m
 _NOT_JUDGED = ("unsolved", "incomplete", "no_force_data", "unsupported", "filter_edge")
+_ELSEWHERE = 0.1  # m
 _MOST_INTERVALS = 1000
 
 
@@ -34,7 +37,7 @@ def judge(parts: Parts, naming: Naming, record: Record) -> dict[str, Any]:
     summary: dict[str, Any] = {"frames": len(judged), "frames_judged": int(judged.sum())}
     summary |= {f"frames_{flag}": int(record.flags[flag].sum()) for flag in FLAGS}
     checks = [
-        *_markers(record, summary),
+        *_markers(parts, record, summary),
         *_residuals(parts, record, judged, summary),
         *(Check("ground forces", False, problem) for problem in record.load_problems),
         *_reserves(parts, naming, record, judged, summary),
@@ -61,7 +64,7 @@ def judge(parts: Parts, naming: Naming, record: Record) -> dict[str, Any]:
     }
 
 
-def _markers(record: Record, summary: dict[str, Any]) -> list[Check]:
+def _markers(parts: Parts, record: Record, summary: dict[str, Any]) -> list[Check]:
     summary |= dict.fromkeys(("marker_rms_m", "worst_marker", "worst_marker_rms_m"))
     summary["marker_errors_m"] = {}
     if not record.marker_counts.any():
@@ -80,6 +83,11 @@ def _markers(record: Record, summary: dict[str, Any]) -> list[Check]:
         f"{100 * each.max():.2f} cm."
     )
     advice = " Check its label and place, and that the model is scaled to this subject."
+    if not parts.floats and each[record.marker_counts > 0].min() > _ELSEWHERE:
+        advice = (
+            " Every marker is far off, and the model is fixed to the ground. Check that it stands "
+            "where the subject did."
+        )
     return [Check("marker error", rms <= MARKER_LIMIT, finding + advice * (rms > MARKER_LIMIT))]
 
 
@@ -93,7 +101,8 @@ def _residuals(parts: Parts, record: Record, judged: Bools, summary: dict[str, A
     turning = moments[:, coordinates["root"] & ~coordinates["slides"]][judged]
     moment = _rms(np.linalg.norm(turning, axis=1))
     peak = float(np.linalg.norm(record.wrenches[judged, :, :3].sum(axis=1), axis=1).max())
-    share = force / max(peak, parts.weight, 1.0)
+    peak = max(peak, parts.weight, 1.0)
+    share = force / peak
     summary |= dict(zip(keys, (force, share, moment), strict=True))
     finding = (
         f"{force:.0f} N RMS, {share:.1%} of the peak external force (limit {RESIDUAL_LIMIT:.0%}). "
@@ -103,7 +112,15 @@ def _residuals(parts: Parts, record: Record, judged: Bools, summary: dict[str, A
         f" Check the model's mass ({parts.mass:.1f} kg), and the plates' calibration and timing."
     )
     passed = share <= RESIDUAL_LIMIT
-    return [Check("residual force", passed, finding + advice * (not passed))]
+    checks = [Check("residual force", passed, finding + advice * (not passed))]
+    if moment > LEVER_LIMIT * peak:
+        finding = (
+            f"{moment:.0f} N m RMS, as if the peak external force were {100 * moment / peak:.0f} "
+            f"cm out of place (limit {100 * LEVER_LIMIT:g} cm). Check that the plates and the "
+            "markers share an origin and axes."
+        )
+        checks.append(Check("residual moment", False, finding))
+    return checks
 
 
 def _rms(values: Floats) -> float:

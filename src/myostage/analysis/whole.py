@@ -59,6 +59,11 @@ def analyze(
     failing = Support(parts).failing_stretches(record.outputs.moments, measured, trial.rate)
     record.flags["unsupported"] = failing if causal else failing | record.flags["unsupported"]
     record.notes[:0] = trial.notes
+    if start is None and end is None and len(record.time) < len(trial.time):
+        record.notes.append(
+            f"The set-up's time range keeps {record.time[0]:.2f}-{record.time[-1]:.2f} s of "
+            f"{trial.time[0]:.2f}-{trial.time[-1]:.2f} s; change that with --from and --to."
+        )
     summary = {
         "format_version": SUMMARY_VERSION,
         "model": model.name,
