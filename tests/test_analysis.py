@@ -164,6 +164,9 @@ def test_the_force_filter_takes_out_what_the_motions_does(leg, trial, clean):
         ({"cutoff": 50}, "under 50 Hz"),
         ({"cutoff": -1}, "cut-off is -1"),
         ({"force_cutoff": float("nan")}, "force cut-off is nan"),
+        ({"force_cutoff": float("inf")}, "force cut-off is inf"),
+        ({"cutoff": 1e-9}, "never settle"),
+        ({"cutoff": 49.9999999}, "never settle"),
         ({"start": 5, "end": 6}, "runs from 0 to 3 s"),
         ({"start": 2, "end": 1}, "no frames from 2 to 1"),
         ({"causal": True, "cutoff": 0}, "above 0"),
@@ -226,3 +229,8 @@ def test_a_fixed_model_that_stands_elsewhere_is_named_as_the_cause(tmp_path):
     trial = marker_trial(model, "swing", time, {"j": time})
     moved = trials.with_positions(trial, trial.markers.values + np.array([0, 0.8, 0]))
     assert "fixed to the ground" in myostage.analyze(model, moved).summary["checks"][0]["finding"]
+
+
+def test_radians_under_a_header_that_says_degrees_are_noted(leg, clean):
+    trial = Trial(name="ik.mot", rate=100.0, angles=clean.angles, angle_unit="degrees")
+    assert any("--angle-unit radians" in n for n in myostage.analyze(leg, trial).summary["notes"])

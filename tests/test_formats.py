@@ -85,10 +85,12 @@ SETUP = {
     "UTF-16": lambda t: t.encode("utf-16"),
     "CRLF and BOM": lambda t: t.replace("\n", "\r\n").encode("utf-8-sig"),
 }
+ENDLESS = "</IKTaskSet><time_range>-1.#INF0000 1.#INF0000</time_range>"
 VARIANTS = (
     {("markers.trc", name): change for name, change in TRC.items()}
     | {("grf.mot", name): change for name, change in MOT.items()}
     | {(f, name): change for f in ("loads.xml", "ik_setup.xml") for name, change in SETUP.items()}
+    | {("ik_setup.xml", "Windows infinity"): lambda t: t.replace("</IKTaskSet>", ENDLESS)}
     | {("loads.xml", "Windows path"): lambda t: t.replace("grf.mot", r"C:\Lab data\S1\GRF.mot")}
 )
 
@@ -281,3 +283,13 @@ def test_a_force_given_by_a_few_key_values_is_interpolated(leg, files):
 
     rewrite(files / "grf.mot", keys)
     assert np.isfinite(myostage.analyze(leg, load(files)).moments.values).all()
+
+
+@pytest.mark.parametrize(
+    ("tag", "value", "message"),
+    [("mass_center", "0 inf 0", "finite"), ("max_isometric_force", "-500", "force of -500")],
+)
+def test_an_impossible_value_in_a_model_is_refused(files, tag, value, message):
+    rewrite(files / "model.osim", lambda t: re.sub(f"<{tag}>[^<]*", f"<{tag}>{value}", t))
+    with pytest.raises(MyostageError, match=message):
+        myostage.load_model(files / "model.osim")

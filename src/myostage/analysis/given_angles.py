@@ -41,7 +41,11 @@ def given_angles(parts: Parts, trial: Trial, rows: slice, notes: list[str]) -> t
     q[np.isnan(q[:, list(columns)]).all(axis=1)] = np.nan
     notes += _beyond_range(parts, q, turning)
     locked = [each.name for each in parts.spec.coordinates if each.locked and each.name in series]
-    moving = [name for name in locked if np.nanmax(series[name]) - np.nanmin(series[name]) > 1e-3]
+    moving = [
+        name
+        for name in locked
+        if np.fmax.reduce(series[name]) - np.fmin.reduce(series[name]) > 1e-3
+    ]
     if moving:
         notes.append(f"Locked in the model, so the file's motion is not used: {listed(moving)}.")
     return q, free & ~np.isin(np.arange(len(free)), list(columns))
@@ -66,6 +70,11 @@ def _in_degrees(trial: Trial, series: Series, names: list[str], notes: list[str]
         raise MyostageError(
             f"{trial.name} is said to be in radians, but its angles reach {max(largest):.0f}. "
             "Correct inDegrees in its header, or use --angle-unit degrees."
+        )
+    if trial.angle_unit == "degrees" and len(names) > 3 and not beyond_a_turn:
+        notes.append(
+            f"{trial.name} is said to be in degrees, but no angle passes {max(largest):.1f}. If "
+            "they are radians, use --angle-unit radians."
         )
     if trial.angle_unit is not None:
         return trial.angle_unit == "degrees"

@@ -43,8 +43,8 @@ def analyze(
         raise MyostageError(f"Expected a trial but got {trial!r}. Get one from load_trial().")
     force_cutoff = cutoff if force_cutoff is None else force_cutoff
     filters.check_cutoff(cutoff, trial.rate, "cut-off")
-    if not force_cutoff >= 0:
-        raise MyostageError(f"The force cut-off is {force_cutoff:g} Hz. Give 0 or more.")
+    if not 0 <= force_cutoff < math.inf:
+        raise MyostageError(f"The force cut-off is {force_cutoff:g} Hz. Give 0 for no filter.")
     context, wanted = _choose_frames(trial, start, end, filters.reach(cutoff, trial.rate))
     progress = progress or (lambda done: None)
     naming = Naming(parts)

@@ -47,7 +47,7 @@ def _read_forces(path: Path) -> Storage:
     time, names, values = storage.series.time, storage.series.names, storage.series.values
     gaps = np.diff(time)
     # A file with fewer rows than that throughout gives key values, to be joined by lines.
-    if not len(gaps) or (usual := np.median(gaps)) > _LONGEST_GAP:
+    if not len(gaps) or (usual := float(np.median(gaps))) > _LONGEST_GAP:
         return storage
     holes = np.flatnonzero(gaps > max(_LONGEST_GAP, 2.5 * usual))
     if len(holes):

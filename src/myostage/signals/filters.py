@@ -8,12 +8,19 @@ from myostage.kernels.smoothing import butterworth_both_ways
 from myostage.support.arrays import Floats
 from myostage.support.errors import MyostageError
 
+_NARROWEST_BAND = 0.01  # Hz; the padding that the filter needs grows as its inverse
+
 
 def check_cutoff(cutoff: float, rate: float, what: str) -> None:
     if not 0 <= cutoff < rate / 2:
         raise MyostageError(
             f"The {what} is {cutoff:g} Hz, but data at {rate:g} Hz need one from 0 (unfiltered) to "
             f"under {rate / 2:g} Hz."
+        )
+    if 0 < min(cutoff, rate / 2 - cutoff) < _NARROWEST_BAND:
+        raise MyostageError(
+            f"The {what} is {cutoff} Hz, at which the filter would never settle. Keep it "
+            f"{_NARROWEST_BAND:g} Hz from 0 and from {rate / 2:g} Hz, or give 0 for no filter."
         )
 
 

@@ -73,13 +73,18 @@ class Node:
                 raise self.error(f"has no <{tag}>. Add it.")
             return default
         try:
-            values = tuple(float(word) for word in text.strip("~[]()").split())
+            # Older Windows builds write infinity as 1.#INF.
+            words = re.sub(r"1\.#INF0*", "inf", text).strip("~[]()").split()
+            values = tuple(float(word) for word in words)
         except ValueError:
             values = (math.nan,)
         if any(math.isnan(value) for value in values):
             raise self.error(
                 f"has {text[:40]!r} for <{tag}>. Write numbers, with a point for decimals."
             )
+        # A limit or a range may be infinite, but not a position.
+        if len(values) > 2 and not all(map(math.isfinite, values)):
+            raise self.error(f"has {text[:40]!r} for <{tag}>. Write finite numbers.")
         if default is not None and len(values) != len(default):
             raise self.error(f"has {len(values)} numbers for <{tag}>. Write {len(default)}.")
         return values

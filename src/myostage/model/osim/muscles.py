@@ -71,13 +71,16 @@ class MuscleReader:
         pennation = node.number("pennation_angle_at_optimal", 0.0)
         if not 0 <= pennation < math.pi / 2:
             raise node.error(f"has a pennation of {pennation:g}. Give radians, from 0 to pi/2.")
+        strength = node.number("max_isometric_force", 1000.0)
+        if not 0 <= strength < math.inf:
+            raise node.error(f"has a maximum force of {strength:g}. Give newtons, zero or more.")
         floor, ceiling = _activation_range(node)
         return MuscleSpec(
             node.name,
             points,
             [self._wrap(use, len(points)) for use in uses],
             _law(node),
-            node.number("max_isometric_force", 1000.0),
+            strength,
             node.positive("optimal_fiber_length", 0.1),
             node.number("tendon_slack_length", 0.2),
             pennation,
