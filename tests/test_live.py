@@ -95,7 +95,7 @@ def test_a_stream_at_another_rate_is_refused(leg, trial, rate):
         list(map(analyzer.step, trial.frames()))
 
 
-@pytest.mark.parametrize(("every", "jitter"), [(2, 0), (1, 0.002)])
+@pytest.mark.parametrize(("every", "jitter"), [(2, 0), (1, 0.0035), (2, 0.003)])
 def test_a_thinned_or_jittery_stream_is_followed(leg, trial, every, jitter):
     expected = myostage.analyze(leg, trial, causal=True).moments["knee"][::every]
     analyzer, rng = Analyzer(leg, 100), np.random.default_rng(0)

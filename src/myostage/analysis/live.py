@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from myostage.analysis.live_input import Clock, check_frame, positions_of
+from myostage.analysis.live_input import Clock, Ticks, check_frame, positions_of
 from myostage.analysis.live_loads import LiveLoads
 from myostage.analysis.record import LONGEST_BRIDGE, Naming
 from myostage.analysis.support import Support
@@ -106,6 +106,7 @@ class Stream:
         self._sized = False
         self._clock, self._jolt = Clock(rate, _LONGEST_SILENCE), max(_JOLT / cutoff, 1.5 / rate)
         self._fed_at = self._started_at = -math.inf
+        self._ticks = Ticks()
         self._held = parts.values(None)
         self._known_at = np.full(len(parts.names), -math.inf)
         self._last_wrenches: Floats = np.zeros(6 * len(self.loads.links))
@@ -188,10 +189,10 @@ class Stream:
         pole = q[naming.elevations] * np.exp(1j * q[naming.planes])
         channels = np.concatenate([self._solver.channels(q[None])[0], pole.real, pole.imag])
         if time - self._fed_at > max(_LONGEST_SILENCE, 1.5 / self._rate):
-            frames, self._started_at = 0, time
+            frames, self._started_at, self._ticks = 0, time, Ticks()
             state = self._filter.reset(channels)
         else:
-            frames = max(round((time - self._fed_at) * self._rate), 1)
+            frames = self._ticks.across((time - self._fed_at) * self._rate)
             state = self._filter.update(channels, frames)
         self._fed_at = time
         self._last_wrenches = self._last_wrenches if wrenches is None else wrenches

@@ -16,6 +16,7 @@ _HIDDEN = (math.nan,) * 3
 _STEADY_FRAMES = 20
 _STEADY = 1.15  # the longest gap over the shortest, which allows for rounded stamps
 _RATE_TOLERANCE = 0.05
+_PHASE_GAIN = 0.1
 
 
 def check_frame(frame: Frame) -> None:
@@ -56,6 +57,21 @@ class Clock:
     def advance(self, time: float) -> None:
         self._gaps.append(time - self._time)
         self._time = time
+
+
+class Ticks:
+    """Counts the frames between stamps that jitter, by keeping in phase with their grid."""
+
+    def __init__(self) -> None:
+        self._late, self._count = 0.0, 1  # how far the last stamp lay after its tick, in frames
+
+    def across(self, gap: float) -> int:
+        """The whole frames in a gap that the stamps put at `gap` frames."""
+        frames = 1 if gap < 1.2 else max(round(gap + self._late), 1)
+        self._count += 1
+        late = (gap + self._late - frames) * (1 - max(1 / self._count, _PHASE_GAIN))
+        self._late = min(max(late, -0.5), 0.5)
+        return frames
 
 
 def positions_of(markers: Mapping[str, ArrayLike], names: list[str]) -> Floats:
