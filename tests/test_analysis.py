@@ -234,3 +234,17 @@ def test_a_fixed_model_that_stands_elsewhere_is_named_as_the_cause(tmp_path):
 def test_radians_under_a_header_that_says_degrees_are_noted(leg, clean):
     trial = Trial(name="ik.mot", rate=100.0, angles=clean.angles, angle_unit="degrees")
     assert any("--angle-unit radians" in n for n in myostage.analyze(leg, trial).summary["notes"])
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_wrong_labels_in_the_first_frames_leave_no_trace(body, seed):
+    reach = reaching_trial(body, 1.0)
+    values = reach.markers.values.copy()
+    values[:10] = values[:10, np.random.default_rng(seed).permutation(values.shape[1])]
+    found = myostage.analyze(body, trials.with_positions(reach, values))
+    expected = myostage.analyze(body, reach)
+    np.testing.assert_allclose(
+        found.quality["marker_rms_m"][10:], expected.quality["marker_rms_m"][10:], atol=1e-4
+    )
+    for name in ("pelvis_tilt", "pelvis_list", "knee_angle_r", "elbow_flexion_l"):
+        np.testing.assert_allclose(found.angles[name][10:], expected.angles[name][10:], atol=1e-3)

@@ -154,11 +154,18 @@ def _is_worse(cost: float, usual: float, by: float) -> bool:
 def _follow(tree: Tree, pose: Pose, fit: Fit) -> bool:
     """Solve from the last pose, or afresh if there is none or the fit has suddenly worsened.
 
+    A sudden great improvement shows that the last pose came from wrong labels, and is no guide.
     False if even then the markers are nowhere near a pose of the model.
     """
     memory = fit.memory[0]
     cost = descend(tree, pose, fit, False, True) if memory.started else math.inf
-    if _is_worse(cost, memory.usual_cost, _SUSPECT):
+    misled = cost < math.inf and _is_worse(memory.usual_cost, cost, _ABSURD)
+    if misled:
+        cost = 1.1 * cost + 1e-6  # a fresh fit wins a tie, since this one may be over the top
+        for c in range(len(fit.q)):
+            if c != memory.heading:
+                fit.previous[c] = tree.coordinates[c].default
+    if misled or _is_worse(cost, memory.usual_cost, _SUSPECT):
         cost = _start_afresh(tree, pose, fit, cost if cost < math.inf else math.inf)
     memory.started = not _is_worse(cost, memory.usual_cost, _ABSURD)
     # It falls at once and rises slowly, so a bad fit is doubted for a while but not for ever.
