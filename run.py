@@ -1,7 +1,7 @@
 """Set myostage up in a private environment, then run it. Needs nothing but Python 3.11 or later.
 
 python run.py demo     any myostage command
-python run.py check    every check: ruff, mypy, import-linter and pytest
+python run.py check    every check: ruff, mypy, import-linter, tsc, ESLint and pytest
 """
 
 import hashlib
@@ -11,16 +11,20 @@ import sys
 import venv
 from pathlib import Path
 
+from tools import chromium, client
+
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
-CHECKS = (
-    ["ruff", "check"],
-    ["ruff", "format", "--check"],
-    ["mypy"],
-    ["lint-imports"],
-)
+CLIENT_TOOL = [str(PYTHON), client.__file__]
+CHECKS = {
+    "ruff check": [str(PROGRAMS / "ruff"), "check"],
+    "ruff format": [str(PROGRAMS / "ruff"), "format", "--check"],
+    "mypy": [str(PROGRAMS / "mypy")],
+    "lint-imports": [str(PROGRAMS / "lint-imports")],
+    "npm run check": [*CLIENT_TOOL, "check"],
+}
 EXTRAS = {"check": "dev", "bench": "bench"}
 
 
@@ -35,20 +39,33 @@ def install(extra: str | None) -> None:
     print(f"Installing myostage into {ENVIRONMENT}", file=sys.stderr, flush=True)
     if not PYTHON.exists() or subprocess.call([PYTHON, "-c", "import pip"]):
         venv.create(ENVIRONMENT, with_pip=True)
-    target = f".[{extra}]" if extra else "."
-    pip = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    command = [str(PYTHON), *pip, "--constraint", "constraints.txt", "--editable", target]
-    if subprocess.call(command, cwd=ROOT, stdout=sys.stderr):
-        sys.exit("The installation failed; pip's reason is above.")
+    pip_install("--editable", f".[{extra}]" if extra else ".")
     stamp.write_text(wanted.hexdigest())
 
 
+def pip_install(*arguments: str) -> None:
+    pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    command = [*pip, "--constraint", "constraints.txt", *arguments]
+    if subprocess.call(command, cwd=ROOT, stdout=sys.stderr):
+        sys.exit("The installation failed; pip's reason is above.")
+
+
+def refresh_client() -> None:
+    """Installing builds the browser client. This builds it again once web/ has changed."""
+    if not client.is_current():
+        pip_install(client.NODE)
+        if subprocess.call(CLIENT_TOOL):
+            sys.exit(1)
+
+
 def check(pytest_arguments: list[str]) -> int:
-    failed = [
-        program
-        for program, *arguments in (*CHECKS, ["pytest", *pytest_arguments])
-        if subprocess.call([str(PROGRAMS / program), *arguments], cwd=ROOT)
-    ]
+    failed = [name for name, command in CHECKS.items() if subprocess.call(command, cwd=ROOT)]
+    if browser := chromium.find_or_install(PYTHON):
+        os.environ[chromium.VARIABLE] = browser
+    else:
+        failed.append(f"finding Chromium (install it, or give its path in {chromium.VARIABLE})")
+    if subprocess.call([str(PROGRAMS / "pytest"), *pytest_arguments], cwd=ROOT):
+        failed.append("pytest")
     if failed:
         print(f"Failed: {', '.join(failed)}", file=sys.stderr)
     return 1 if failed else 0
@@ -59,6 +76,7 @@ def main(arguments: list[str]) -> int:
         sys.exit("myostage needs Python 3.11 or later.")
     command = arguments[0] if arguments else ""
     install(EXTRAS.get(command))
+    refresh_client()
     if command == "check":
         return check(arguments[1:])
     return subprocess.call([str(PYTHON), "-m", "myostage", *arguments])

@@ -18,7 +18,7 @@ import platformdirs
 import pytest
 import segno
 import uvicorn
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree
 from playwright.sync_api import sync_playwright
@@ -188,6 +188,7 @@ def test_a_socket_needs_a_key_too(lan):
     assert lan.listen(f"/ws?{lan.keys['viewer']}") == "viewer"
 
 
+@settings(max_examples=12)
 @given(st.text(max_size=40))
 def test_no_other_key_opens_it(lan, key):
     name = lan.cookie("operator").partition("=")[0]

@@ -12,6 +12,7 @@ from myostage.model.meshes.files import find_mesh, geometry_folders, read_mesh
 from myostage.model.meshes.simple import simple_bones
 from myostage.model.model import Model, parts_of
 from myostage.model.spec import ModelSpec, Surface
+from myostage.support.arrays import Floats
 from myostage.support.errors import listed
 
 _MOST_TRIANGLES = 140_000
@@ -31,7 +32,8 @@ def bone_mesh(model: Model, geometry: Path | None = None) -> Bones:
     """Mesh files are sought in `geometry`, then in a Geometry folder beside or above the model."""
     parts = parts_of(model)
     pieces, notice = _surfaces(parts.spec, geometry_folders(parts.spec.source, geometry))
-    vertices, normals = [np.empty((0, 3))], [np.empty((0, 3))]
+    vertices: list[Floats] = [np.empty((0, 3))]
+    normals: list[Floats] = [np.empty((0, 3))]
     links, triangles = [np.empty(0, int)], [np.empty((0, 3), int)]
     allowances = _allowances([surface for _, surface in pieces])
     for (body, surface), most in zip(pieces, allowances, strict=True):

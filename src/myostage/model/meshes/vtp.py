@@ -25,7 +25,8 @@ _CUT_SHORT = "its data is cut short"
 def read_vtp(content: bytes) -> Surface:
     """The polygons and strips of every piece, as triangles. A `ValueError` says what is wrong."""
     file = _File(content)
-    vertices, triangles = [np.empty((0, 3))], [np.empty((0, 3), int)]
+    vertices: list[Floats] = [np.empty((0, 3))]
+    triangles = [np.empty((0, 3), int)]
     for piece in file.root.iterfind("PolyData/Piece"):
         count = int(piece.get("NumberOfPoints", "0"))
         if not count:

@@ -1,0 +1,1 @@
+"""What the build and run.py need before anything is installed. Standard library only."""
