@@ -51,6 +51,34 @@ def test_text_saved_on_windows_gives_the_same_box(tmp_path, kind, encoding):
     assert_is_the_box(read_mesh(path))
 
 
+def test_an_obj_with_textures_and_several_objects_gives_its_faces(tmp_path):
+    path = tmp_path / "textured.obj"
+    path.write_text(
+        "mtllib bone.mtl\no square\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv\t0 1 0 # last\nvt 0 0\nvn 0 0 1\n"
+        "usemtl a\nf 1/1/1 2/1/1 \\\n3/1/1 4/1/1\no fin\nv 0 0 4\nusemtl b\nf 1//1 2//1 5//1\n"
+    )
+    assert tidy.area(read_mesh(path)) == pytest.approx(1 + 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "reason"),
+    [
+        ("a.vtp", "", "empty"),
+        ("a.vtp", "<html/>", "no VTK PolyData"),
+        ("a.vtp", TEXT.replace('NumberOfPoints="8"', 'NumberOfPoints="9"'), "promises 9 points"),
+        ("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 9\n", "not a sound OBJ"),
+        ("a.obj", "v 0 0 0\nv 1 0 0\nv 0 nan 0\nf 1 2 3\n", "not finite"),
+        ("a.stl", "some notes", "no triangles"),
+        ("a.ply", "ply", "not VTP, STL or OBJ"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_a_bad_mesh_is_refused_with_the_reason(tmp_path, name, content, reason):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(ValueError, match=reason):
+        read_mesh(tmp_path / name)
+
+
 @given(st.sampled_from(BOXES), st.floats(0, 0.999), st.binary(max_size=3))
 def test_a_damaged_vtp_is_refused_or_gives_a_usable_mesh(path, where, noise):
     content = path.read_bytes()

@@ -1,6 +1,7 @@
 """Finds and reads the mesh files that a model names."""
 
 import io
+import re
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
@@ -57,6 +58,8 @@ def read_mesh(path: Path) -> Surface:
         content = path.read_bytes()
     except OSError as error:
         raise ValueError(error.strerror) from None
+    if not content.strip():
+        raise ValueError("the file is empty")
     surface = read_vtp(content) if suffix == ".vtp" else _with_trimesh(content, suffix[1:])
     if not len(surface.triangles):
         raise ValueError("it holds no triangles")
@@ -69,10 +72,19 @@ def _with_trimesh(content: bytes, kind: str) -> Surface:
     import trimesh  # slow to import, and most models never need it
 
     binary = kind == "stl" and len(content) == 84 + 50 * int.from_bytes(content[80:84], "little")
-    # Given bytes and no path, trimesh cannot follow an OBJ's references to other files.
-    stream = io.BytesIO(content if binary else decode_text(content).encode())
+    if not binary:
+        text = decode_text(content)
+        content = (_bare_obj(text) if kind == "obj" else text).encode()
     try:
-        mesh = trimesh.load_mesh(stream, kind, process=False, skip_materials=True)
+        mesh = trimesh.load_mesh(io.BytesIO(content), kind, process=False)
         return Surface(np.array(mesh.vertices).reshape(-1, 3), np.array(mesh.faces).reshape(-1, 3))
     except Exception as error:  # trimesh has no error of its own for a damaged file
         raise ValueError(f"it is not a sound {kind.upper()} file") from error
+
+
+def _bare_obj(text: str) -> str:
+    """Only points and faces. Materials name other files, and for textures trimesh needs Pillow."""
+    lines = (
+        re.sub(r"#.*|/\S*", "", line).split() for line in text.replace("\\\n", " ").split("\n")
+    )
+    return "".join(" ".join(words) + "\n" for words in lines if words[:1] in (["v"], ["f"]))
