@@ -12,10 +12,11 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import myostage
-from helpers.stage import Running, changed, green, pixels
 from myostage.bench.browser import chromium
 from myostage.formats.storage import write_storage
 from myostage.stage.messages import Control, Frame
+
+from helpers.stage import Running, changed, green, pixels
 
 # Without a graphics card a frame takes the better part of a second.
 PATIENCE = 90_000
@@ -79,7 +80,8 @@ def drop(page, files, shift=False):
     script = """([files, shiftKey]) => {
         const dataTransfer = new DataTransfer();
         for (const [name, text] of files) {
-            dataTransfer.items.add(new File([Uint8Array.from(atob(text), c => c.charCodeAt(0))], name));
+            const bytes = Uint8Array.from(atob(text), c => c.charCodeAt(0));
+            dataTransfer.items.add(new File([bytes], name));
         }
         const options = {dataTransfer, shiftKey, bubbles: true, cancelable: true};
         document.querySelector("#scene").dispatchEvent(new DragEvent("drop", options));
@@ -99,7 +101,7 @@ def test_the_canvas_changes_as_it_plays_and_stands_still_when_paused(visit, runn
     before = pixels(page)
     assert changed(before, pixels(page)) == 0
     button(page, "Play").click()
-    page.wait_for_function("() => +document.querySelector('#scene').dataset.time > 1.2")
+    expect(page.locator("#scene")).to_have_attribute("data-time", re.compile(r"^[1247]\.[2-9]"))
     button(page, "Pause").click()
     expect(button(page, "Play")).to_be_visible()
     shows(page, running.state()["time"])
@@ -218,8 +220,9 @@ def test_a_page_reconnects_by_itself_and_gets_the_whole_scene(visit, running, li
 
 def test_stereo_gives_each_eye_its_own_picture(visit):
     page = visit()
-    plain = pixels(page)
     tab(page, "View")
+    page.get_by_label("Ground forces").uncheck()
+    plain = pixels(page)
     page.get_by_label("Stereo").select_option("side-by-side")
     left, right = np.split(pixels(page)[:, : plain.shape[1] // 2 * 2], 2, axis=1)
     for eye in (left, right):

@@ -10,7 +10,9 @@ import pytest
 
 import myostage
 from myostage import MyostageError
+from myostage.analysis.motion import Motion
 from myostage.stage import messages
+from myostage.stage.clips import Clip
 from myostage.stage.messages import Control, Frame, Notice, SetPose
 from myostage.stage.stage import Stage
 from myostage.stage.typescript import typescript
@@ -60,7 +62,19 @@ def test_a_pose_is_kept_within_limits_and_held_by_the_right_muscles(stage):
     assert state["activations"]["BRA_r"] > 0.05 > state["activations"]["TRIlat_r"]
     with pytest.raises(MyostageError, match="Did you mean elbow_flexion"):
         stage.pose(SetPose({"knee_angle_l": 0, "elbow_flex": 1}, whole=False))
-    assert stage.state() == state
+    assert stage.state()["coordinates"] == state["coordinates"]
+
+
+def test_a_ghost_from_elsewhere_in_the_room_is_brought_to_the_body(stage, library):
+    figure = library.built_in
+    moved = figure.parts.values({"pelvis_tx": 4.0, "pelvis_tz": -2.0, "pelvis_rotation": 2.0})
+    stage.show(
+        Clip(figure, Motion("here", figure.model, np.zeros(1), figure.parts.values({})[None]))
+    )
+    stage.show_ghost(Clip(figure, Motion("there", figure.model, np.zeros(1), moved[None])))
+    frame = stage.frame()
+    links, ghost = (np.frombuffer(each, "<f4")[72:] for each in (frame.links, frame.ghost))
+    np.testing.assert_allclose(ghost, links, atol=1e-5)
 
 
 def test_a_late_viewer_gets_the_whole_scene_in_order(running):

@@ -70,8 +70,11 @@ class Viewer:
 def pixels(page):
     """What the canvas shows once it has caught up, without the text over it."""
     page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
-    hidden = ".viewport > :not(canvas) { visibility: hidden }"
-    shot = page.screenshot(clip=page.locator("#scene").bounding_box(), style=hidden)
+    text = page.locator(".viewport > :not(canvas)")
+    set_opacity = "(all, value) => all.forEach(each => each.style.opacity = value)"
+    text.evaluate_all(set_opacity, "0")
+    shot = page.screenshot(clip=page.locator("#scene").bounding_box())
+    text.evaluate_all(set_opacity, "")
     return np.asarray(Image.open(io.BytesIO(shot)).convert("RGB"), int)
 
 

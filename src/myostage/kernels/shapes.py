@@ -90,10 +90,10 @@ def _trace(nodes: Records, count: int, line: Records) -> int:
 @inlined
 def _space_rings(build: Any, line: Records, corners: int, rings: Records) -> float:
     """Put the centres on the path, and return the belly's length."""
-    length = line[corners - 1].distance
+    length: float = line[corners - 1].distance
     # A smooth maximum: where the path gets very short, the tendons give way.
     wanted, least = length - build.tendon_length, 0.3 * length
-    belly = 0.5 * (wanted + least + math.hypot(wanted - least, 0.05 * length))
+    belly: float = 0.5 * (wanted + least + math.hypot(wanted - least, 0.05 * length))
     before = build.origin_share * (length - belly)
     after, k = length - belly - before, 0
     for i in range(RINGS):

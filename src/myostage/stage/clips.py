@@ -207,12 +207,13 @@ class RoutineClip(Clip):
         return ["activation", "force", "angle", "moment"]
 
     def table(self, quantity: Quantity) -> Series | None:
+        time, names = self.motion.time, self.figure.parts.names
         if quantity == "angle":
-            return super().table(quantity)
+            return Series(time, names, self._routine.filtered[0, :, : len(names)])
         if quantity == "moment":
-            return Series(self.motion.time, self.figure.parts.names, self._whole.moments)
+            return Series(time, names, self._whole.moments)
         values = self._whole.forces if quantity == "force" else self._whole.activations
-        return Series(self.motion.time, self.lines, values)
+        return Series(time, self.lines, values)
 
 
 class PoseClip(Clip):

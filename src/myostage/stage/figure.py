@@ -45,14 +45,16 @@ class Figure:
         rest = link_frames(self.parts.held(None))
         on_links = rest[mesh.links]
         points = on_links[:, 0] + np.einsum("nk,nkj->nj", mesh.vertices, on_links[:, 1:])
-        points = points if len(points) else rest[:, 0]
-        self._box = np.array([points.min(axis=0), points.max(axis=0)])
+        # Scenery on the ground, such as a treadmill, is not part of a floating body's size.
+        own = points[mesh.links > 0] if self.parts.floats else points
+        own = own if len(own) else rest[:, 0]
+        self._box = np.array([own.min(axis=0), own.max(axis=0)])
         seats, bodies = self.parts.skeleton.seats, self.parts.spec.bodies
         self._root = seats[next((b for b in bodies if b.mass > 0), bodies[0]).name][0]
         self._head = next((seats[name][0] for name in _HEADS if name in seats), self._root)
         self._rest_focus = rest[self._root, 0]
         # The eyes are a little below the top of the head, and at its front.
-        skull = points[mesh.links == self._head] if (mesh.links == self._head).any() else points
+        skull = points[mesh.links == self._head] if (mesh.links == self._head).any() else own
         top = skull[skull[:, 1] > skull[:, 1].max() - 0.12]
         eye = np.array([top[:, 0].max() + 0.01, top[:, 1].max() - 0.1, top[:, 2].mean()])
         head = rest[self._head]

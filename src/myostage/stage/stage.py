@@ -4,6 +4,9 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
+from myostage.model.transforms import Y, about
 from myostage.stage import messages
 from myostage.stage.clips import Clip, PoseClip
 from myostage.stage.figure import packed
@@ -11,6 +14,7 @@ from myostage.support.errors import MyostageError
 
 SPEEDS = (0.05, 8.0)
 _LATE = 0.1  # s between ticks
+_SAME_PLACE, _SAME_WAY = 0.2, math.radians(25)  # m and rad
 _FORGIVEN = 2.0  # s after being late
 
 
@@ -30,6 +34,7 @@ class Stage:
         self.clip, self.time, self.playing = clip, clip.start, clip.end > clip.start
         if not clip.posing:
             self.last_motion = clip
+            self._place_ghost()
         if clip.figure.body is not self._body:
             self._body = clip.figure.body
             self._publish(self._body)
@@ -39,10 +44,24 @@ class Stage:
     def show_ghost(self, ghost: Clip | None) -> None:
         """A ghost starts when the main clip does, and holds its last pose if it is shorter."""
         self.ghost, self.stale = ghost, True
+        self._place_ghost()
         if ghost is None:
             self._publish(messages.Ghost("", None))
         else:
             self._publish(messages.Ghost(ghost.motion.name, ghost.figure.bones))
+
+    def _place_ghost(self) -> None:
+        """One that starts elsewhere in its room, or facing another way, is brought to the body."""
+        self._ghost_turn, self._ghost_shift = np.eye(3), np.zeros(3)
+        if self.ghost is None:
+            return
+        (here, facing, _), (there, ghost_facing, _) = (
+            clip.figure.views(clip.links_at(clip.start)) for clip in (self.last_motion, self.ghost)
+        )
+        turn = math.atan2(np.cross(ghost_facing, facing)[1], facing[::2] @ ghost_facing[::2])
+        if abs(turn) > _SAME_WAY or np.linalg.norm((here - there)[::2]) > _SAME_PLACE:
+            self._ghost_turn = about(Y, turn)
+            self._ghost_shift = (here - self._ghost_turn @ there) * (1, 0, 1)
 
     def _changed(self) -> None:
         self.stale = True
@@ -96,7 +115,10 @@ class Stage:
         self._frames, self.stale = self._frames + 1, False
         ghost = b""
         if self.ghost is not None:
-            ghost = packed(self.ghost.links_at(self.ghost.start + self.time - self.clip.start))
+            links = self.ghost.links_at(self.ghost.start + self.time - self.clip.start)
+            links = links @ self._ghost_turn.T
+            links[:, 0] += self._ghost_shift
+            ghost = packed(links)
         on_time = self._on_time_for > _FORGIVEN or not self.playing
         return self.clip.frame(self._frames, self.time, on_time, ghost)
 

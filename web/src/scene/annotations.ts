@@ -7,7 +7,7 @@ import type { Frame } from "../messages";
 import type { Settings } from "../state";
 
 const MOST = 512;
-export const METRES_PER_NEWTON = 0.001;
+const METRES_PER_NEWTON = 0.001;
 const UP = new THREE.Vector3(0, 1, 0);
 const [from, along, size] = [new THREE.Vector3(), new THREE.Vector3(), new THREE.Vector3()];
 const turn = new THREE.Quaternion();
@@ -40,6 +40,8 @@ export class Annotations extends THREE.Group {
   constructor() {
     super();
     this.add(...this.all);
+    // A ground force runs up through the leg, which would hide it.
+    for (const each of [this.shafts, this.heads]) Object.assign(each.material, { depthTest: false, transparent: true, opacity: 0.75 });
     this.hide();
   }
 
