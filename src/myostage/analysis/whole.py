@@ -62,6 +62,7 @@ def analyze(
     summary = {
         "format_version": SUMMARY_VERSION,
         "model": model.name,
+        "model_file": None if parts.spec.source is None else str(parts.spec.source.resolve()),
         "trial": trial.name,
         "mass_kg": model.mass,
         "rate_hz": trial.rate,

@@ -1,0 +1,98 @@
+"""Adds moments and muscle forces to a motion, and takes away those that cannot be known."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from myostage.analysis.feet import Feet
+from myostage.analysis.motion import Motion, motion_of
+from myostage.analysis.whole import analyze
+from myostage.model import spec
+from myostage.model.model import Model, Parts, parts_of
+from myostage.signals.series import Series
+from myostage.signals.trial import LoadRecord, Trial
+from myostage.support.errors import MyostageError
+
+_CUTOFF = 6.0  # Hz
+_FEWEST_FRAMES = 5
+_NO_GROUND = (
+    "There are no ground forces, so the legs' moments and muscle forces are unknown and not shown. "
+    "Those of the trunk and arms assume that the hands carry nothing."
+)
+
+
+def analysed(model: Model, trial: Trial) -> Motion:
+    result = analyze(model, trial, cutoff=min(_CUTOFF, 0.4 * trial.rate))
+    motion = motion_of(model, trial, result)
+    if not trial.loads and parts_of(model).floats:
+        # The checks on balance and strength would only report the missing forces again.
+        checks = [check for check in result.summary["checks"] if not check["passed"]]
+        moot = {check["finding"] for check in checks if "marker" not in check["name"].lower()}
+        motion.notes = [note for note in motion.notes if note not in moot]
+        blank_legs(motion)
+    return motion
+
+
+def with_effort(motion: Motion, loads: Sequence[LoadRecord] = ()) -> Motion:
+    """The motion, with the moments and activations that it lacks computed from its angles."""
+    if motion.moments and motion.activations:
+        return motion
+    if len(motion.time) < _FEWEST_FRAMES:
+        note = "There are too few frames to compute moments and muscle forces."
+        return replace(motion, notes=[*motion.notes, note])
+    angles = Series(motion.time, parts_of(motion.model).names, motion.angles)
+    rate = round(float((len(motion.time) - 1) / (motion.time[-1] - motion.time[0])), 9)
+    trial = Trial(name=motion.name, rate=rate, angles=angles, angle_unit="radians", loads=loads)
+    try:
+        found = analysed(motion.model, trial)
+    except MyostageError as error:
+        if loads:
+            raise
+        return replace(motion, notes=[*motion.notes, f"No moments were computed. {error}"])
+    given = motion.activations or motion.forces
+    if given:
+        note = "The moments were computed from the angles; the muscles' values are the file's."
+        unknown = " With no ground forces, the legs' are unknown." * (_NO_GROUND in found.notes)
+        notes = [] if motion.moments else [note + unknown]
+    else:
+        notes = ["Muscle activity was estimated from the motion, not measured.", *found.notes]
+    return replace(
+        motion,
+        moments=motion.moments or found.moments,
+        activations=motion.activations if given else found.activations,
+        forces=motion.forces if given else found.forces,
+        ground=found.ground,
+        notes=[*motion.notes, *notes],
+    )
+
+
+def blank_legs(motion: Motion) -> None:
+    """With no ground forces, all that lies between a floating body's root and its feet is wrong."""
+    parts = parts_of(motion.model)
+    legs = _leg_bodies(parts)
+    steps = [step for body in parts.spec.bodies if body.name in legs for step in body.steps]
+    joints = {step.coordinate for step in steps if isinstance(step, spec.Motion)}
+    joints |= {parts.names[c] for c in np.flatnonzero(parts.tree.coordinates["root"])}
+    muscles = {m.name for m in parts.spec.muscles if any(p.body in legs for p in m.points)}
+    tables = (motion.moments, joints), (motion.activations, muscles), (motion.forces, muscles)
+    for series, names in tables:
+        if series is not None:
+            series.values[:, [name in names for name in series]] = np.nan
+    motion.notes.append(_NO_GROUND)
+
+
+def _leg_bodies(parts: Parts) -> set[str]:
+    """The bodies that move on the root and lead to a foot, and all that hang from them."""
+    parents = {body.name: body.parent for body in parts.spec.bodies}
+    legs = set()
+    for foot in Feet(parts).sides:
+        chain = [foot]
+        while parents.get(chain[-1], spec.GROUND) != spec.GROUND:
+            chain.append(parents[chain[-1]])
+        links = [parts.skeleton.seats[body][0] for body in chain]
+        legs |= {body for body, link in zip(chain, links, strict=True) if link != links[-1]}
+    for body in parts.spec.bodies:
+        if body.parent in legs:
+            legs.add(body.name)
+    return legs

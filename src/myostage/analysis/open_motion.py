@@ -1,0 +1,113 @@
+"""`open_motion`: from the files of one motion, whatever they are, to a `Motion`."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from myostage.analysis.effort import analysed, with_effort
+from myostage.analysis.from_bvh import bvh_motion
+from myostage.analysis.from_dflow import dflow_motion
+from myostage.analysis.from_tables import read_summary, still_motion, table_motion
+from myostage.analysis.motion import Motion
+from myostage.analysis.motion_files import MotionFiles, group_motions
+from myostage.formats.kinds import Kind
+from myostage.formats.trial import load_trial
+from myostage.model.loading import BUILT_IN, load_model
+from myostage.model.model import Model, parts_of
+from myostage.signals.timing import regular_times
+from myostage.signals.trial import Trial
+from myostage.support.errors import MyostageError
+from myostage.support.files import find_beside
+
+__all__ = ["group_motions", "open_motion"]
+
+_LEAST_MATCH = 0.6  # the share of a file's names that a model beside it must have
+
+
+def open_motion(
+    paths: Sequence[Path], model: Model | None = None, built_in: Callable[[], Model] = load_model
+) -> Motion:
+    """Read one motion's files, or its folder, in any order. Their kinds are told by content.
+
+    The model is `model`; else one among the files; else the one that an analysis summary names;
+    else an .osim beside the data that has its names; else `built_in()`.
+    """
+    files = MotionFiles(paths)
+    if model is None and (given := files.one(Kind.MODEL)):
+        model = load_model(given)
+    lead = files.lead
+    kind = files.kinds[lead] if lead else None
+    if lead and kind is Kind.BVH:
+        motion = with_effort(bvh_motion(lead, model or built_in()))
+    elif lead and kind in (Kind.MARKERS, Kind.ANGLES):
+        motion = _open_trial(lead, files, model, built_in)
+    elif recordings := list(filter(None, (lead, files.one(Kind.DFLOW_ACTIVITY)))):
+        motion = dflow_motion(recordings, model or built_in())
+        motion = with_effort(motion) if lead else motion
+    else:
+        motion = still_motion(model or built_in(), files.all(Kind.MUSCLES))
+    motion.notes = list(dict.fromkeys([*files.notes, *motion.notes]))
+    return motion
+
+
+def _open_trial(
+    lead: Path, files: MotionFiles, model: Model | None, built_in: Callable[[], Model]
+) -> Motion:
+    markers = files.kinds[lead] is Kind.MARKERS
+    trial = load_trial(
+        lead,
+        loads=files.one(Kind.LOADS),
+        forces=files.one(Kind.GROUND),
+        ik_setup=files.one(Kind.IK_SETUP) if markers else None,
+    )
+    summary_file = None if markers else files.one(Kind.SUMMARY)
+    summary = read_summary(summary_file) if summary_file else None
+    if model is None and summary_file and summary:
+        model = _named_model(summary_file, summary, built_in, files.notes)
+    model = model or _model_beside(lead, trial, files.notes) or built_in()
+    if not markers:
+        moments, muscles = files.one(Kind.MOMENTS), files.all(Kind.MUSCLES)
+        return table_motion(model, trial, moments, muscles, summary)
+    motion = analysed(model, trial)
+    # Stamps in a file are rounded. The tables share this array.
+    motion.time = regular_times(motion.time, trial.rate)
+    for series in (motion.moments, motion.activations, motion.forces, motion.markers):
+        if series is not None:
+            series.time = motion.time
+    return motion
+
+
+def _named_model(
+    path: Path, summary: dict[str, Any], built_in: Callable[[], Model], notes: list[str]
+) -> Model | None:
+    named = summary.get("model_file")
+    if not isinstance(named, str) or not named:
+        return built_in() if summary.get("model") == BUILT_IN else None
+    # Looking for a network path would contact its host, which a file must not be able to ask for.
+    remote = named.replace("\\", "/").startswith("//")
+    found = find_beside(path, named.replace("\\", "/").rpartition("/")[2] if remote else named)
+    if found is None:
+        notes.append(f"The analysis used the model {named}, which is no longer there.")
+    return None if found is None else load_model(found)
+
+
+def _model_beside(lead: Path, trial: Trial, notes: list[str]) -> Model | None:
+    """The .osim in the data's folder that has most of its markers or coordinates."""
+    names = {name.casefold() for name in trial.markers or trial.angles or ()}
+    best, most = None, _LEAST_MATCH * len(names) - 1e-9
+    # Of equals the first is taken, and a scaled model is likelier to be the subject's.
+    beside = lead.parent.glob("*.[oO][sS][iI][mM]")
+    for path in sorted(beside, key=lambda path: ("scaled" not in path.name.lower(), path)):
+        try:
+            model = load_model(path)
+        except MyostageError as error:
+            notes.append(f"A model beside the data could not be used. {error}")
+            continue
+        known = model.marker_names if trial.markers else parts_of(model).names
+        shared = len(names & {name.casefold() for name in known})
+        if shared > most:
+            best, most = (path, model), shared
+    if best is None:
+        return None
+    notes.append(f"The model is {best[0].name}, found beside the data. Set another with --model.")
+    return best[1]

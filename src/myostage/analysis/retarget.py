@@ -1,0 +1,85 @@
+"""Finds the joint angles that turn a model's segments as another skeleton's are turned."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from myostage.analysis.anatomy import SPANS, Figure, body_frames, neutral_pose
+from myostage.analysis.tracker import Tracker
+from myostage.model.model import Model, Parts, parts_of
+from myostage.model.spec import GROUND, ModelSpec, Motion, Station, Step
+from myostage.signals.trial import Tracking
+from myostage.support.arrays import Floats
+from myostage.support.errors import MyostageError, listed
+
+_LEVER = 0.1  # m; how far the virtual markers sit from their segment's origin
+_SHRINK = 1e-3
+# Where the model cannot follow, a limb's direction comes before its twist, and the pelvis first.
+_TWIST = 0.02
+_WEIGHTS = {"pelvis": 10.0, "trunk": 2.0, "head": 0.2, "foot": 0.05, "hand": 0.02}
+
+
+def figure_of(model: Model, what: str) -> Figure:
+    """The model as a figure that can take a whole body's motion."""
+    parts = parts_of(model)
+    figure = Figure(parts)
+    if "pelvis" not in figure.bodies or not parts.floats:
+        raise MyostageError(
+            f"{what} cannot be put on the model {model.name}, which has no free body named pelvis "
+            f"(it has {listed(body.name for body in parts.spec.bodies)}). Use a whole-body or "
+            "lower-body model, or the built-in body."
+        )
+    return figure
+
+
+def retarget(figure: Figure, turns: Mapping[str, Floats]) -> Floats:
+    """Every coordinate (frames, coordinates), with the root left where it stands by default.
+
+    `turns` has, by segment, the rotations (frames, 3, 3) in the world that take it from the neutral
+    pose to where it should be. Only rotations are matched, so proportions do not matter: inverse
+    kinematics runs on a copy of the skeleton whose bones have next to no length.
+    """
+    parts, count = figure.parts, len(turns["pelvis"])
+    markers, weights, targets = {}, {}, []
+    for segment in (each for each in turns if each in figure.bodies):
+        along = figure.direction(segment)
+        across = np.cross(along, [1.0, 0.0, 0.0])
+        across /= np.linalg.norm(across)
+        weight = _WEIGHTS.get(segment.partition("_")[0], 1.0)
+        for k, axis in enumerate((along, across, np.cross(along, across))):
+            for sign in (1, -1):
+                name, point = f"{segment} {k} {sign}", sign * _LEVER * axis
+                markers[name] = Station(figure.bodies[segment], figure.axes[segment].T @ point)
+                weights[name] = _TWIST if k and segment in SPANS else weight
+                targets.append(turns[segment] @ point)
+    small = Parts(_shrunk(parts.spec, markers))
+    centre = body_frames(small, neutral_pose(parts)[None], [figure.bodies["pelvis"]])[0]
+    tracker = Tracker(small, list(markers), Tracking(weights), "the motion")
+    q, _ = tracker.track(np.zeros(count), np.stack(targets, axis=1) + centre)
+    slides = [c for c, each in enumerate(parts.spec.coordinates) if each.unit == "length"]
+    q[:, slides] = parts.values(None)[slides]
+    return completed(parts, q)
+
+
+def completed(parts: Parts, q: Floats) -> Floats:
+    """With the coupled coordinates filled in. A frame with any gap is left as it is."""
+    whole = ~np.isnan(q[:, parts.independent]).any(axis=1)
+    filled = np.nan_to_num(q[whole])
+    parts.skeleton_solver().locate(filled, parts.markers[:0])
+    q[whole] = filled
+    return q
+
+
+def _shrunk(spec: ModelSpec, markers: dict[str, Station]) -> ModelSpec:
+    bodies = []
+    for body in spec.bodies:
+        steps: list[Step] = []
+        for step in body.steps:
+            if not isinstance(step, Motion):
+                steps.append(step.copy())
+                steps[-1][:3, 3] *= _SHRINK  # type: ignore[index]
+            elif not step.slides or body.parent == GROUND:
+                steps.append(step)
+        bodies.append(replace(body, steps=steps))
+    return replace(spec, bodies=bodies, markers=markers, muscles=[])

@@ -1,0 +1,41 @@
+"""`myostage convert`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from myostage.cli.output import out
+from myostage.support.errors import MyostageError
+
+
+def convert(
+    files: Annotated[
+        list[Path],
+        typer.Argument(
+            help="One motion's files: BVH, TRC, MOT, STO or D-Flow, or an analysis folder."
+        ),
+    ],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="The file to write: .bvh, .mot, .sto or .csv.")
+    ],
+    model: Annotated[
+        str | None, typer.Option(help="An .osim or MJCF file to put the motion on.")
+    ] = None,
+) -> None:
+    """Write any motion that can be played as BVH, MOT or CSV."""
+    # These load the kernels, which --help should not wait for.
+    from myostage.analysis.export import check_format, save_motion
+    from myostage.analysis.open_motion import open_motion
+    from myostage.model.loading import load_model
+
+    check_format(output)
+    if output.exists():
+        inputs = [p for path in files for p in (path.iterdir() if path.is_dir() else [path])]
+        if any(path.exists() and output.samefile(path) for path in inputs):
+            raise MyostageError(f"{output} is one of the motion's own files. Choose another name.")
+    motion = open_motion(files, None if model is None else load_model(model))
+    notes = save_motion(motion, output)
+    for note in (*motion.notes, *notes):
+        out.print(f"Note: {note}", soft_wrap=True)
+    out.print(f"Wrote {output}: {len(motion.time)} frames of {motion.model.name}.", soft_wrap=True)

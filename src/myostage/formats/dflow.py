@@ -1,0 +1,157 @@
+"""D-Flow's text files of bone rotations and muscle activity."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from myostage.formats.hbm import ACTION_LINES, BONES
+from myostage.formats.table import Lines, cells, delimiter_of, read_rows
+from myostage.support.arrays import Floats
+from myostage.support.errors import MyostageError, listed
+from myostage.support.files import open_text
+
+_LONGEST_HEADER = 40
+_JITTER = 0.05  # s; how far a stamp may stray from its frame's instant
+_SPELLINGS = {"rhumeral": "rhumerus", "root": "pelvis", "extensorhalllongus": "extensorhallongus"}
+
+
+@dataclass
+class Layout:
+    """Where things are among a header's columns."""
+
+    lines: dict[str, int]
+    bones: dict[str, list[int]]
+    root: list[int] | None
+    notes: list[str]
+
+
+@dataclass
+class Recording:
+    """Values as they stand in the file, in D-Flow's axes."""
+
+    path: Path
+    time: Floats  # rising, on D-Flow's clock
+    lines: Floats | None  # (frames, 300) in the order of ACTION_LINES; NaN for one not recorded
+    bones: dict[str, Floats]  # (frames, 3): about X, Y and Z
+    root: Floats | None  # (frames, 3)
+    notes: list[str]
+
+
+def header_line(head: list[tuple[int, str]]) -> int | None:
+    """Which of a file's first lines names D-Flow's columns."""
+    starts = (re.match(r'(?i)[\s"%#]*time[ _]?stamp\b', line) for _, line in head)
+    return next((k for k, match in enumerate(starts) if match), None)
+
+
+def labels_of(line: str) -> list[str]:
+    line = line.lstrip("%# ")
+    labels = cells(line, delimiter_of(line))
+    while not labels[-1]:
+        labels.pop()
+    return labels
+
+
+def _folded(label: str) -> str:
+    name = re.sub(r"[\s_]", "", label).casefold()
+    for variant, usual in _SPELLINGS.items():
+        name = name.replace(variant, usual)
+    return name
+
+
+def layout_of(labels: list[str]) -> Layout:
+    """Lines and bones are found by name or, if they are only numbered, by D-Flow's order."""
+    column = {_folded(label): k for k, label in enumerate(labels)}
+
+    def triple(*stems: str) -> list[int] | None:
+        for stem in stems:
+            if all(stem + axis in column for axis in "xyz"):
+                return [column[stem + axis] for axis in "xyz"]
+        return None
+
+    notes = []
+    lines = {name: column[_folded(name)] for name in ACTION_LINES if _folded(name) in column}
+    numbered = [f"actionline{k + 1}" for k in range(len(ACTION_LINES))]
+    if not lines and all(label in column for label in numbered):
+        lines = {name: column[label] for name, label in zip(ACTION_LINES, numbered, strict=True)}
+        notes.append("The action lines are only numbered, so D-Flow's standard order is assumed.")
+    bones = {}
+    for k, bone in enumerate(BONES):
+        if found := triple(f"{_folded(bone)}.rot", f"{_folded(bone)}.", f"rotation{k + 1}."):
+            bones[bone] = found
+    if "rotation1.x" in column:
+        notes.append(
+            "The bones are only numbered, so the order pelvis, legs, spine, arms is assumed."
+        )
+    return Layout(lines, bones, triple("pelvis.pos", "pos.", "position."), notes)
+
+
+class _CountedLines(Lines):
+    def count_rows(self, delimiter: str) -> None:
+        """Drop comments, and lead each row with its line number, since time stamps may repeat."""
+        rows = ((n, line) for n, line in self._lines if not line.lstrip(' "').startswith("#"))
+        self._lines = ((n, f"{n}{delimiter}{line}") for n, line in rows)
+
+    def error(self, line: int, message: str) -> MyostageError:
+        """Counts of cells and columns must not include the one that was added."""
+        counts = r"(?<=column )\d+(?= holds)|(?<=row has )\d+|(?<=calls for )\d+"
+        return super().error(line, re.sub(counts, lambda found: str(int(found[0]) - 1), message))
+
+
+def read_dflow(path: Path) -> Recording:
+    with open_text(path, "a D-Flow file") as file:
+        lines = _CountedLines(path, file)
+        head = lines.peek(_LONGEST_HEADER)
+        at = header_line(head)
+        if at is None:
+            raise MyostageError(f"{path}: no row starts with TimeStamp, as D-Flow's header does.")
+        labels = labels_of(head[at][1])
+        repeated = [label for label, count in Counter(labels).items() if count > 1 and label]
+        if repeated:
+            raise lines.error(head[at][0], f"several columns are named {listed(repeated)}.")
+        layout = layout_of(labels)
+        if not (layout.lines or layout.bones):
+            raise lines.error(
+                head[at][0],
+                f"the columns ({listed(labels[1:], 4) or 'none'}) are neither HBM's action lines, "
+                "such as R_Soleus, nor bone rotations, such as pelvis.RotX. Record those in "
+                "D-Flow, or export the markers as TRC.",
+            )
+        lines.skip(at + 1)
+        lines.count_rows(delimiter_of(head[at][1].lstrip("%# ")) or " ")
+        table = read_rows(lines, len(labels) + 1, time_column=0, group=1, single=False)
+    values, folded = table.values, [_folded(label) for label in labels]
+    frames = values[:, folded.index("framenumber")] if "framenumber" in folded else None
+    time, kept = _pace(path, table.time, values[:, 0], frames)
+    values, activity = values[kept], None
+    if layout.lines:
+        activity = np.full((len(time), len(ACTION_LINES)), np.nan)
+        places = [ACTION_LINES.index(name) for name in layout.lines]
+        activity[:, places] = values[:, list(layout.lines.values())]
+    bones = {bone: values[:, columns] for bone, columns in layout.bones.items()}
+    root = None if layout.root is None else values[:, layout.root]
+    return Recording(path, time, activity, bones, root, layout.notes)
+
+
+def _pace(
+    path: Path, numbers: Floats, stamps: Floats, frames: Floats | None
+) -> tuple[Floats, list[int]]:
+    """Rising times, and their rows. Stamps jitter and bunch, so the frame count paces them."""
+    for k in np.flatnonzero(np.isnan(stamps)):
+        raise MyostageError(f"{path}, line {numbers[k]:.0f}: the row has no time stamp.")
+    latest = np.maximum.accumulate(stamps)
+    for k in np.flatnonzero(stamps < latest - _JITTER):
+        raise MyostageError(
+            f"{path}, line {numbers[k]:.0f}: the time stamp {stamps[k]:.4f} follows "
+            f"{latest[k]:.4f}. Sort the rows, or split the recordings."
+        )
+    if frames is not None and (np.diff(frames) >= 0).all() and frames[-1] > frames[0]:
+        kept = np.flatnonzero(np.diff(frames, prepend=-np.inf) > 0)
+        count, elapsed = frames[kept] - frames[0], stamps[kept] - stamps[0]
+        period, start = np.polyfit(count, elapsed, 1)
+        if period > 1e-5 and np.abs(start + period * count - elapsed).max() < _JITTER:
+            return stamps[0] + start + period * count, kept.tolist()
+    kept = np.flatnonzero(np.diff(latest, prepend=-np.inf) > 0)
+    return stamps[kept], kept.tolist()

@@ -1,0 +1,96 @@
+"""Tells what a file holds from its first lines, whatever it is called."""
+
+import re
+from enum import Enum
+from itertools import islice
+from pathlib import Path
+
+from myostage.formats import dflow, storage
+from myostage.formats.table import words
+from myostage.formats.trc import is_trc
+from myostage.support.errors import MyostageError
+from myostage.support.files import open_text
+from myostage.support.xmltree import read_xml
+
+EXPECTED = "a BVH, TRC, MOT, STO or D-Flow file, a model, or an analysis folder"
+
+
+class Kind(Enum):
+    BVH = "BVH motion"
+    MARKERS = "marker trial"
+    ANGLES = "table of joint angles"
+    DFLOW_MOTION = "D-Flow motion"
+    DFLOW_ACTIVITY = "D-Flow muscle activity"
+    MODEL = "model"
+    MOMENTS = "table of joint moments"
+    MUSCLES = "table of muscle activations or forces"
+    GROUND = "table of ground forces"
+    LOADS = "external-loads file"
+    IK_SETUP = "inverse kinematics set-up"
+    SUMMARY = "analysis summary"
+    OTHER_RESULT = "table of results"
+
+
+_TAGS = {"Model": Kind.MODEL, "ExternalLoads": Kind.LOADS, "InverseKinematicsTool": Kind.IK_SETUP}
+_TITLES = {
+    "joint powers|reserve moments|frame quality|marker errors": Kind.OTHER_RESULT,
+    "inverse dynamics": Kind.MOMENTS,
+    "muscle (activations|forces)|static optimi": Kind.MUSCLES,
+}
+_COORDINATE = re.compile(
+    r"(?i)/value$|^pelvis_t|angle(_[rl])?$|flex(ion)?(_[rl])?$|_ele?v(_[rl])?$"
+)
+_MUSCLE = re.compile(r"(?i)soleus|gas|vas|glut|glm|tib_?ant|psoas|^bic|^tri|delt|/activation$")
+
+
+def kind_of(path: Path) -> Kind:
+    """Raises an error that says why, for a file of no known kind."""
+    with open_text(path, EXPECTED) as file:
+        lines = enumerate(islice(file, storage.LONGEST_HEADER), 1)
+        head = [(n, line) for n, line in lines if line.strip()]
+    start = head[0][1].strip() if head else ""
+    if start.startswith("<"):
+        return _xml_kind(path)
+    if start.startswith("{") and any('"format_version"' in line for _, line in head):
+        return Kind.SUMMARY
+    if any(re.match(r"(?i)\s*hierarchy(\s*$|\s+root)", line) for _, line in head[:20]):
+        return Kind.BVH
+    if is_trc(head):
+        return Kind.MARKERS
+    if (at := dflow.header_line(head)) is not None:
+        layout = dflow.layout_of(dflow.labels_of(head[at][1]))
+        return Kind.DFLOW_ACTIVITY if layout.lines and not layout.bones else Kind.DFLOW_MOTION
+    if (at := storage.label_line(head)) is not None:
+        return _table_kind(start if at else "", words(head[at][1])[1:])
+    raise MyostageError(
+        f"{path}: this has no header that is known (it starts {start[:40]!r}), so it is truncated "
+        f"or of another kind. Give {EXPECTED}."
+    )
+
+
+def _xml_kind(path: Path) -> Kind:
+    root = read_xml(path, EXPECTED)
+    if root.tag == "mujoco":
+        return Kind.MODEL
+    tags = [node.tag for node in root] if root.tag == "OpenSimDocument" else [root.tag]
+    for tag in tags:
+        if tag in _TAGS:
+            return _TAGS[tag]
+    raise MyostageError(f"{path}: this XML holds <{[*tags, root.tag][0]}>. Give {EXPECTED}.")
+
+
+def _table_kind(title: str, labels: list[str]) -> Kind:
+    for pattern, kind in _TITLES.items():
+        if re.search(pattern, title, re.IGNORECASE):
+            return kind
+    if any(_COORDINATE.search(label) for label in labels):
+        return Kind.ANGLES
+    if any(re.fullmatch(r"(?i).*force.*vx", label) for label in labels):
+        return Kind.GROUND
+    if 2 * sum(label.endswith("_moment") for label in labels) > len(labels):
+        return Kind.MOMENTS
+    if labels and all(
+        re.search(r"(?i)force|torque|moment|cop|_?[fmp][xyz]\d?$", x) for x in labels
+    ):
+        return Kind.GROUND
+    return Kind.MUSCLES if any(_MUSCLE.search(label) for label in labels) else Kind.ANGLES
