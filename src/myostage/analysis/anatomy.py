@@ -62,7 +62,7 @@ def neutral_pose(parts: Parts) -> Floats:
 
 
 class Figure:
-    """`bodies` has the segments that the model has; `origins` and `axes` are at the neutral pose."""
+    """`bodies` has the segments that the model has. `origins` and `axes` are when neutral."""
 
     def __init__(self, parts: Parts) -> None:
         self.parts = parts

@@ -7,6 +7,7 @@ import numpy as np
 
 from myostage.analysis.feet import Feet
 from myostage.analysis.motion import Motion, motion_of
+from myostage.analysis.record import FLAGS
 from myostage.analysis.whole import analyze
 from myostage.model import spec
 from myostage.model.model import Model, Parts, parts_of
@@ -30,6 +31,7 @@ def analysed(model: Model, trial: Trial) -> Motion:
         checks = [check for check in result.summary["checks"] if not check["passed"]]
         moot = {check["finding"] for check in checks if "marker" not in check["name"].lower()}
         motion.notes = [note for note in motion.notes if note not in moot]
+        motion.notes = [note for note in motion.notes if FLAGS["unsupported"] not in note]
         blank_legs(motion)
     return motion
 
@@ -56,7 +58,10 @@ def with_effort(motion: Motion, loads: Sequence[LoadRecord] = ()) -> Motion:
         unknown = " With no ground forces, the legs' are unknown." * (_NO_GROUND in found.notes)
         notes = [] if motion.moments else [note + unknown]
     else:
-        notes = ["Muscle activity was estimated from the motion, not measured.", *found.notes]
+        # Joints that the file does not move, such as the fingers, rest at their limits.
+        notes = [note for note in found.notes if FLAGS["at_limit"] not in note]
+        if motion.model.muscle_names:
+            notes.insert(0, "Muscle activity was estimated from the motion, not measured.")
     return replace(
         motion,
         moments=motion.moments or found.moments,

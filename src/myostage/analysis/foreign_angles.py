@@ -1,5 +1,6 @@
 """Joint angles from the common OpenSim models, in the built-in body's terms."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -16,9 +17,6 @@ from myostage.support.arrays import Floats
 from myostage.support.errors import listed
 
 _RENAMED = {
-    "lumbar_extension": "flex_extension",
-    "lumbar_bending": "lat_bending",
-    "lumbar_rotation": "axial_rotation",
     "r_elbow_flex": "elbow_flexion_r",
     "r_shoulder_elev": "arm_flex_r",
     **{f"elbow_flex_{side}": f"elbow_flexion_{side}" for side in "rl"},
@@ -26,6 +24,9 @@ _RENAMED = {
     **{f"wrist_dev_{side}": f"deviation_{side}" for side in "rl"},
 }
 _SLIDES = ("pelvis_tx", "pelvis_ty", "pelvis_tz")
+_LUMBAR = ("lumbar_extension", "lumbar_bending", "lumbar_rotation")
+# These drive several vertebrae each, and turn the trunk by more than their own value.
+_SPINE = ("flex_extension", "lat_bending", "axial_rotation")
 _SHOULDER = ("elv_angle", "shoulder_elv", "shoulder_rot")
 _NECK = ("neck_flexion", "neck_bending", "neck_rotation")
 
@@ -43,7 +44,7 @@ def on_built_in(parts: Parts, trial: Trial) -> Converted | None:
     names = {name.casefold(): name for name in series}
     own = {name.casefold(): name for name in parts.names}
     turning = [names[n] for n in names if n not in _SLIDES and (n in own or n in _RENAMED)]
-    turning += [names[n] for n in names if n.startswith("arm_")]
+    turning += [names[n] for n in names if n.startswith(("arm_", "lumbar_"))]
     if not turning or ("flex_extension" in names and "lumbar_extension" not in names):
         return None
     notes = list(trial.notes)
@@ -56,23 +57,27 @@ def on_built_in(parts: Parts, trial: Trial) -> Converted | None:
         name: (own[new], 1.0) for n, name in names.items() if (new := _RENAMED.get(n, n)) in own
     }
     done = [f"{names[n]} to {new}" for n, new in _RENAMED.items() if n in names and new in own]
-    knees = [n for n in ("knee_angle_r", "knee_angle_l") if n in columns]
+    knees: list[str] = [n for n in ("knee_angle_r", "knee_angle_l") if n in columns]
     bends = np.nan_to_num([columns[n] for n in knees])
     if -bends.min(initial=0) > max(bends.max(initial=0), np.radians(12)):
         done.insert(0, "knee flexion from negative to positive")
         for n in knees:
             columns[n], equals[names[n]] = -columns[n], (n, -1.0)
-    if shoulders := _convert_shoulders(parts, columns):
-        done.insert(0, "the shoulder's angles to plane of elevation, elevation and rotation")
-        for n in (f"pro_sup_{side}" for side in shoulders if f"pro_sup_{side}" in columns):
-            columns[n] = columns[n] - np.pi / 2  # from palm forwards to thumb forwards
+    if _convert_ball(parts, columns, "trunk", _LUMBAR, _SPINE):
+        done.append("the lumbar angles to the spine's")
+    for side, word in (("r", "right"), ("l", "left")):
+        theirs = [f"arm_{part}_{side}" for part in ("flex", "add", "rot")]
+        if _convert_ball(parts, columns, f"arm_{side}", theirs, [f"{n}_{side}" for n in _SHOULDER]):
+            done.append(f"the {word} shoulder's angles to plane, elevation and rotation")
+            if (n := f"pro_sup_{side}") in columns:
+                columns[n] = columns[n] - np.pi / 2  # from palm forwards to thumb forwards
     unused = [n for n in columns if n not in own]
     if not done and not unused:
         return None
     if done:
         # Another model's neck has the same names and its own signs, which the file does not give.
         unused += [n for n in _NECK if n in columns]
-        notes.append(f"Converted for the built-in body: {listed(done)}.")
+        notes.append(f"Converted for the built-in body: {listed(done, most=12)}.")
     if left := [names[n] for n in unused if not n.endswith("_beta")]:
         notes.append(f"Not used, as the built-in body has no equal: the columns {listed(left)}.")
     kept = [n for n in columns if n not in unused]
@@ -83,21 +88,24 @@ def on_built_in(parts: Parts, trial: Trial) -> Converted | None:
     return Converted(trial, {n: equal for n, equal in equals.items() if equal[0] in angles})
 
 
-def _convert_shoulders(parts: Parts, columns: dict[str, Floats]) -> list[str]:
-    """Replace flexion, adduction and rotation, which turn in that order. Returns the sides done."""
-    count = len(next(iter(columns.values())))
+def _convert_ball(
+    parts: Parts,
+    columns: dict[str, Floats],
+    segment: str,
+    theirs: Sequence[str],
+    ours: Sequence[str],
+) -> bool:
+    """Replace three angles about Z, X and Y by ours that turn the segment alike, if any is given.
+
+    On the left, the second and third are mirrored.
+    """
+    if not any(name in columns for name in theirs):
+        return False
+    count, sign = len(next(iter(columns.values()))), -1 if segment.endswith("_l") else 1
+    angles = np.column_stack([columns.pop(name, np.zeros(count)) for name in theirs])
     turns = dict.fromkeys(("pelvis", "trunk"), np.tile(np.eye(3), (count, 1, 1)))
-    missing = {}
-    for side, sign in (("r", 1), ("l", -1)):
-        names = [f"arm_{part}_{side}" for part in ("flex", "add", "rot")]
-        if any(name in columns for name in names):
-            angles = np.column_stack([columns.pop(name, np.zeros(count)) for name in names])
-            missing[side] = np.isnan(angles).any(axis=1)
-            turn = Rotation.from_euler("ZXY", np.nan_to_num(angles) * [1, sign, sign])
-            turns[f"arm_{side}"] = turn.as_matrix()
-    if missing:
-        q = retarget(Figure(parts), turns)
-        for side, gaps in missing.items():
-            for name in (f"{part}_{side}" for part in _SHOULDER):
-                columns[name] = np.where(gaps, np.nan, q[:, parts.skeleton.index[name]])
-    return list(missing)
+    turns[segment] = Rotation.from_euler("ZXY", np.nan_to_num(angles) * [1, sign, sign]).as_matrix()
+    q = retarget(Figure(parts), turns)
+    q[np.isnan(angles).any(axis=1)] = np.nan
+    columns |= {name: q[:, parts.skeleton.index[name]] for name in ours}
+    return True

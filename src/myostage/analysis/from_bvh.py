@@ -160,9 +160,7 @@ def _world_axes(limbs: Limbs, positions: Floats, body: Floats, leg: float) -> Fl
         return bool(np.median(np.abs((positions[:, 1:] @ up).min(axis=1))) < 0.2 * leg)
 
     stands = np.mean(upwards @ resting > 0.9) > 0.02
-    keep = (stands and (is_floor(resting) or not is_floor(moving))) or (
-        is_floor(resting) and not is_floor(moving)
-    )
+    keep = stands if is_floor(resting) == is_floor(moving) else is_floor(resting)
     up = resting if keep else moving
     return _axes(up, _nearest_axis(_swing(resting, up) @ body[:, 2]))
 
@@ -181,7 +179,7 @@ def _turns(
         for side, limb in zip("rl", pair, strict=False):
             bones = _unit(np.diff(positions[:, limb], axis=1))
             stood = _unit(np.diff(stance[limb], axis=0))
-            posed = np.eye(3)  # from the neutral pose to the stance
+            posed: Floats = np.eye(3)  # from the neutral pose to the stance
             for k in (0, 1):
                 name = f"{segments[k]}_{side}"
                 along = figure.direction(name)

@@ -72,7 +72,7 @@ def _angles(figure: Figure, recording: Recording, notes: list[str]) -> Floats:
         raise MyostageError(f"{recording.path}: every row lacks some of the bones' values.")
     degrees = np.abs(rotations[whole]).max() > 2 * math.pi + 0.01
     factor = math.pi / 180 if degrees else 1.0
-    q = np.full((len(whole), len(figure.parts.names)), np.nan)
+    q = np.full((len(rotations), len(figure.parts.names)), np.nan)
     turned = {bone: factor * values[whole] for bone, values in bones.items()}
     q[whole] = pose_of_bones(figure, turned, None if root is None else root[whole])
     figure.stand_on_floor(q)
@@ -123,7 +123,7 @@ def _add_activity(motion: Motion, active: Recording, lead: Recording, values: Fl
             f"{lead.path.name} was recorded: its time stamps run from {active.time[0]:.2f} to "
             f"{active.time[-1]:.2f} s. Give two files of the same recording."
         )
-    recorded = {line for line, has in zip(ACTION_LINES, seen, strict=True) if has}
+    recorded = {ACTION_LINES[k] for k in np.flatnonzero(seen)}
     motion.lines = {
         muscle: kept
         for muscle, lines in lines_by_muscle(motion.model.muscle_names).items()

@@ -21,6 +21,7 @@ from myostage.model.model import Model, parts_of
 from myostage.signals.series import Series
 from myostage.signals.timing import interpolate, regular_times, regularise
 from myostage.signals.trial import Trial
+from myostage.support.arrays import Floats
 from myostage.support.errors import MyostageError, listed
 from myostage.support.files import open_text
 
@@ -83,7 +84,8 @@ def table_motion(
 
 def still_motion(model: Model, muscles: list[Path]) -> Motion:
     """The default pose: for one frame, or for as long as the muscles' tables run."""
-    parts, time, name = parts_of(model), np.zeros(1), model.name
+    parts, name = parts_of(model), model.name
+    time: Floats = np.zeros(1)
     if muscles:
         series = read_storage(muscles[0], "a table of muscle activations").series
         stamps, _, rate, _ = regularise(series.time, series.values[:, :1], None)

@@ -1,5 +1,6 @@
 """`open_motion`: from the files of one motion, whatever they are, to a `Motion`."""
 
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,10 @@ from myostage.support.files import find_beside
 
 __all__ = ["group_motions", "open_motion"]
 
-_LEAST_MATCH = 0.6  # the share of a file's names that a model beside it must have
+# The share of a file's names that a model beside it must have. Trials often carry spare markers.
+_LEAST_MARKERS, _LEAST_COORDINATES = 0.5, 0.95
+# Speeds, muscle states, forces and markers, which files of angles may also hold.
+_NO_COORDINATE = re.compile(r"/|_u$|\.|ground_|(?<!pelvis)_[tpv][xyz]$")
 
 
 def open_motion(
@@ -69,7 +73,7 @@ def _open_trial(
         moments, muscles = files.one(Kind.MOMENTS), files.all(Kind.MUSCLES)
         return table_motion(model, trial, moments, muscles, summary)
     motion = analysed(model, trial)
-    # Stamps in a file are rounded. The tables share this array.
+    # Stamps in a file are rounded, and a motion's are even.
     motion.time = regular_times(motion.time, trial.rate)
     for series in (motion.moments, motion.activations, motion.forces, motion.markers):
         if series is not None:
@@ -94,7 +98,8 @@ def _named_model(
 def _model_beside(lead: Path, trial: Trial, notes: list[str]) -> Model | None:
     """The .osim in the data's folder that has most of its markers or coordinates."""
     names = {name.casefold() for name in trial.markers or trial.angles or ()}
-    best, most = None, _LEAST_MATCH * len(names) - 1e-9
+    names = {name for name in names if not _NO_COORDINATE.search(name)}
+    best, most = None, (_LEAST_MARKERS if trial.markers else _LEAST_COORDINATES) * len(names) - 1e-9
     # Of equals the first is taken, and a scaled model is likelier to be the subject's.
     beside = lead.parent.glob("*.[oO][sS][iI][mM]")
     for path in sorted(beside, key=lambda path: ("scaled" not in path.name.lower(), path)):

@@ -77,8 +77,9 @@ def _shrunk(spec: ModelSpec, markers: dict[str, Station]) -> ModelSpec:
         steps: list[Step] = []
         for step in body.steps:
             if not isinstance(step, Motion):
-                steps.append(step.copy())
-                steps[-1][:3, 3] *= _SHRINK  # type: ignore[index]
+                near = step.copy()
+                near[:3, 3] *= _SHRINK
+                steps.append(near)
             elif not step.slides or body.parent == GROUND:
                 steps.append(step)
         bodies.append(replace(body, steps=steps))

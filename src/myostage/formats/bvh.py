@@ -21,7 +21,7 @@ _KEYWORDS = ("{", "}", "offset", "channels")
 
 @dataclass
 class Rig:
-    """Joints come after their parents. An end site is a joint with no name. Lengths are the file's."""
+    """Parents come first. An end site is a joint with no name. Lengths are in the file's unit."""
 
     names: list[str]
     parents: list[int]  # -1 for the root
@@ -103,6 +103,8 @@ class _Hierarchy:
                 self.offsets[inside[-1]] = [self._number() for _ in range(3)]
             elif inside and key == "channels":
                 self.channels += [self._channel(inside[-1]) for _ in range(int(self._number()))]
+            elif not self._words and not lines.peek(1):
+                raise self._error("the file is truncated: it stops before MOTION.")
             else:
                 raise self._error(f"{word[:20]!r} is out of place. Check the braces above it.")
         if inside or not self.channels:

@@ -35,7 +35,7 @@ _TAGS = {"Model": Kind.MODEL, "ExternalLoads": Kind.LOADS, "InverseKinematicsToo
 _TITLES = {
     "joint powers|reserve moments|frame quality|marker errors": Kind.OTHER_RESULT,
     "inverse dynamics": Kind.MOMENTS,
-    "muscle (activations|forces)|static optimi": Kind.MUSCLES,
+    "muscle (activations|forces)|static optimi|^modelforces": Kind.MUSCLES,
 }
 _COORDINATE = re.compile(
     r"(?i)/value$|^pelvis_t|angle(_[rl])?$|flex(ion)?(_[rl])?$|_ele?v(_[rl])?$"
@@ -60,6 +60,11 @@ def kind_of(path: Path) -> Kind:
     if (at := dflow.header_line(head)) is not None:
         layout = dflow.layout_of(dflow.labels_of(head[at][1]))
         return Kind.DFLOW_ACTIVITY if layout.lines and not layout.bones else Kind.DFLOW_MOTION
+    if any(re.match(r"# EVENT |Time\t.*BeltSpeed", line) for _, line in head):
+        raise MyostageError(
+            f"{path}: this is from D-Flow's record module, and holds no motion. Give the files "
+            "that its mocap module wrote."
+        )
     if (at := storage.label_line(head)) is not None:
         return _table_kind(start if at else "", words(head[at][1])[1:])
     raise MyostageError(
@@ -83,7 +88,7 @@ def _table_kind(title: str, labels: list[str]) -> Kind:
     for pattern, kind in _TITLES.items():
         if re.search(pattern, title, re.IGNORECASE):
             return kind
-    if any(_COORDINATE.search(label) for label in labels):
+    if any(_COORDINATE.search(x) and "reserve" not in x.lower() for x in labels):
         return Kind.ANGLES
     if any(re.fullmatch(r"(?i).*force.*vx", label) for label in labels):
         return Kind.GROUND
