@@ -8,9 +8,11 @@ import pytest
 import myostage
 from myostage import MyostageError
 from myostage.analysis import zero_lag
-from myostage.analysis.synthesis import reaching_trial
+from myostage.analysis.synthesis import marker_trial, reaching_trial
 from myostage.bench.opensim_peer import OpenSimTools
 from myostage.formats.storage import read_storage
+from myostage.signals.series import Series
+from myostage.signals.trial import Trial
 
 from helpers import osim, trials
 from helpers.trials import LEG_WEIGHT, hide, leg_trial
@@ -162,6 +164,9 @@ def test_the_force_filter_takes_out_what_the_motions_does(leg, trial, clean):
         ({"cutoff": 50}, "under 50 Hz"),
         ({"cutoff": -1}, "cut-off is -1"),
         ({"force_cutoff": float("nan")}, "force cut-off is nan"),
+        ({"force_cutoff": float("inf")}, "force cut-off is inf"),
+        ({"cutoff": 1e-9}, "never settle"),
+        ({"cutoff": 49.9999999}, "never settle"),
         ({"start": 5, "end": 6}, "runs from 0 to 3 s"),
         ({"start": 2, "end": 1}, "no frames from 2 to 1"),
         ({"causal": True, "cutoff": 0}, "above 0"),
@@ -191,3 +196,55 @@ def test_a_failed_save_leaves_the_earlier_result_whole(clean, tmp_path, monkeypa
     with pytest.raises(MyostageError, match="No space left"):
         clean.save(tmp_path)
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_plate_with_another_origin_fails_the_verdict(leg, trial):
+    shifted = with_load(trial, point=trial.loads[0].point + np.array([0.15, 0, 0]))
+    checks = {check["name"]: check for check in myostage.analyze(leg, shifted).summary["checks"]}
+    assert checks["residual force"]["passed"]
+    assert not checks["residual moment"]["passed"]
+
+
+def test_angles_with_another_models_sign_are_noted(leg, clean):
+    def notes(sign):
+        angles = Series(clean.angles.time, ["knee"], sign * clean.angles["knee"][:, None])
+        trial = Trial(name="other.mot", rate=100.0, angles=angles, angle_unit="radians")
+        return " ".join(myostage.analyze(leg, trial).summary["notes"])
+
+    assert "Beyond the model's range, in degrees: knee by" in notes(-1)
+    assert "Beyond" not in notes(1)
+
+
+def test_a_set_up_that_crops_the_trial_says_so(leg, trial, clean):
+    notes = myostage.analyze(leg, replace(trial, span=(0.5, 2.0))).summary["notes"]
+    assert any("keeps 0.50-2.00 s of 0.00-3.00 s" in note for note in notes)
+    assert not any("keeps" in note for note in clean.summary["notes"])
+
+
+def test_a_fixed_model_that_stands_elsewhere_is_named_as_the_cause(tmp_path):
+    sites = '<site name="a" pos=".3 0 0"/><site name="b" pos="0 0 -.3"/>'
+    body = f'<body><joint name="j" axis="0 1 0"/><geom size=".1"/>{sites}</body>'
+    (tmp_path / "m.xml").write_text(f"<mujoco><worldbody>{body}</worldbody></mujoco>")
+    model, time = myostage.load_model(tmp_path / "m.xml"), np.arange(100) / 100
+    trial = marker_trial(model, "swing", time, {"j": time})
+    moved = trials.with_positions(trial, trial.markers.values + np.array([0, 0.8, 0]))
+    assert "fixed to the ground" in myostage.analyze(model, moved).summary["checks"][0]["finding"]
+
+
+def test_radians_under_a_header_that_says_degrees_are_noted(leg, clean):
+    trial = Trial(name="ik.mot", rate=100.0, angles=clean.angles, angle_unit="degrees")
+    assert any("--angle-unit radians" in n for n in myostage.analyze(leg, trial).summary["notes"])
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_wrong_labels_in_the_first_frames_leave_no_trace(body, seed):
+    reach = reaching_trial(body, 1.0)
+    values = reach.markers.values.copy()
+    values[:10] = values[:10, np.random.default_rng(seed).permutation(values.shape[1])]
+    found = myostage.analyze(body, trials.with_positions(reach, values))
+    expected = myostage.analyze(body, reach)
+    np.testing.assert_allclose(
+        found.quality["marker_rms_m"][10:], expected.quality["marker_rms_m"][10:], atol=1e-4
+    )
+    for name in ("pelvis_tilt", "pelvis_list", "knee_angle_r", "elbow_flexion_l"):
+        np.testing.assert_allclose(found.angles[name][10:], expected.angles[name][10:], atol=1e-3)

@@ -43,8 +43,8 @@ def analyze(
         raise MyostageError(f"Expected a trial but got {trial!r}. Get one from load_trial().")
     force_cutoff = cutoff if force_cutoff is None else force_cutoff
     filters.check_cutoff(cutoff, trial.rate, "cut-off")
-    if not force_cutoff >= 0:
-        raise MyostageError(f"The force cut-off is {force_cutoff:g} Hz. Give 0 or more.")
+    if not 0 <= force_cutoff < math.inf:
+        raise MyostageError(f"The force cut-off is {force_cutoff:g} Hz. Give 0 for no filter.")
     context, wanted = _choose_frames(trial, start, end, filters.reach(cutoff, trial.rate))
     progress = progress or (lambda done: None)
     naming = Naming(parts)
@@ -59,6 +59,11 @@ def analyze(
     failing = Support(parts).failing_stretches(record.outputs.moments, measured, trial.rate)
     record.flags["unsupported"] = failing if causal else failing | record.flags["unsupported"]
     record.notes[:0] = trial.notes
+    if start is None and end is None and len(record.time) < len(trial.time):
+        record.notes.append(
+            f"The set-up's time range keeps {record.time[0]:.2f}-{record.time[-1]:.2f} s of "
+            f"{trial.time[0]:.2f}-{trial.time[-1]:.2f} s; change that with --from and --to."
+        )
     summary = {
         "format_version": SUMMARY_VERSION,
         "model": model.name,
