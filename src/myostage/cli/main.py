@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import myostage
-from myostage.cli import analyze, bench, model, stage
+from myostage.cli import analyze, bench, convert, model, stage
 from myostage.cli.output import err
 from myostage.support.errors import MyostageError
 
@@ -16,6 +16,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.command()(stage.demo)
 app.command()(stage.play)
 app.command()(analyze.analyze)
+app.command()(convert.convert)
 app.command()(bench.bench)
 app.add_typer(model.app, name="model")
 
