@@ -13,9 +13,11 @@ from playwright.sync_api import expect
 
 import myostage
 from myostage.bench.browser import chromium
+from myostage.formats.hbm import ACTION_LINES
 from myostage.formats.storage import write_storage
 from myostage.stage.messages import Control, Frame
 
+from helpers.dflow import write_pair
 from helpers.stage import Running, changed, green, pixels
 
 # Without a graphics card a frame takes the better part of a second.
@@ -291,3 +293,24 @@ def test_a_pose_is_set_with_sliders_saved_and_loaded(visit, running, tmp_path):
         button(page, "Load pose").click()
     chooser.value.set_files(tmp_path / "pose.json")
     expect(page.get_by_label("Elbow flexion (right)")).to_have_value("90")
+
+
+@pytest.mark.parametrize(("line", "view"), [(0, "Right"), (132, "Front"), (299, "Front")])
+def test_a_dflow_pair_colours_its_muscle_and_moves_its_bone_at_the_time(
+    visit, tmp_path, line, view
+):
+    page = visit()
+    pair = write_pair(tmp_path, ACTION_LINES[line], bone="lhumerus", at=1.2)
+    open_still(page, {path.name: path.read_bytes() for path in pair})
+    red_to_green(page)
+    page.get_by_label("Camera").select_option(view)
+    before = pixels(page)
+    scrub(page, 1.2)
+    during = pixels(page)
+    scrub(page, 1.8)
+    assert green(before).sum() == green(pixels(page)).sum() == 0
+    assert green(during).sum() > 15
+    assert changed(before, during) > 2 * green(during).mean()
+    tab(page, "Muscles")
+    page.get_by_label("Search muscles").fill("pectineus")
+    expect(page.locator(".line").first).to_contain_text("not on this body")
