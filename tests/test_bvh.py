@@ -2,13 +2,14 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.spatial.transform import Rotation
 
 from myostage import MyostageError, load_model
 from myostage.analysis.export import save_motion
 from myostage.analysis.from_bvh import bvh_motion
 from myostage.analysis.open_motion import open_motion
 from myostage.analysis.rig_limbs import side_of
-from myostage.formats.bvh import read_bvh
+from myostage.formats.bvh import read_bvh, write_bvh
 from myostage.model.model import parts_of
 
 from helpers import bvh
@@ -70,6 +71,16 @@ def test_a_figure_that_lies_down_is_not_stood_up(tmp_path, body):
     head, ankle = bvh.origins(motion, ["head", "talus_l"])[:, 0]
     assert abs(head[1] - ankle[1]) < 0.15
     assert ankle[0] - head[0] > 1.3
+
+
+@pytest.mark.parametrize("axis", [0, 1, 2])
+def test_a_full_turn_about_any_axis_is_followed(plain_file, tmp_path, body, axis):
+    rig, _ = read_bvh(plain_file)
+    turns = Rotation.from_rotvec(np.outer(2 * np.pi * bvh.PHASE, np.eye(3)[axis]))
+    rig.rotations[:, 0] = turns.as_matrix()
+    write_bvh(tmp_path / "a.bvh", rig)
+    motion = open_motion([tmp_path / "a.bvh"], body)
+    assert bvh.direction_errors(motion, tmp_path / "a.bvh").max() < 8
 
 
 def test_sides_are_read_from_the_usual_spellings():

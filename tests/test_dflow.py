@@ -82,12 +82,22 @@ def test_degrees_comments_and_bunched_stamps_change_nothing(tmp_path, body):
 
     def bunch(lines):
         lines[9] = lines[10].split()[0] + "\t" + lines[9].partition("\t")[2]
+        lines[0] = lines[0].replace("TimeStamp", "Time Stamp")
         return ["% " + lines[0], *lines[1:30], "#", "# EVENT A - COUNT 1", *lines[30:]]
 
     edit(pair[0], bunch)
     motion = open_motion(pair, body)
     assert motion.angles == pytest.approx(expected.angles, abs=1e-3)
     assert motion.time == pytest.approx(expected.time, abs=1e-3)
+
+
+def test_columns_may_come_in_any_order_and_the_root_carries_the_body(tmp_path, body):
+    time = np.arange(11) / 100
+    labels = [f"pelvis.{kind}{axis}" for kind in ("Pos", "Rot") for axis in "XYZ"]
+    path = write_table(tmp_path / "a.txt", labels, time, np.outer(time, [1, 0, -3, 0, 0, 0]))
+    edit(path, lambda lines: ["\t".join(line.split()[::-1]) for line in lines])
+    pelvis = origins(open_motion([path], body), ["pelvis"])[0]
+    assert pelvis[-1] - pelvis[0] == pytest.approx([0.3, 0, 0.1], abs=1e-4)
 
 
 def test_a_pause_in_the_activity_is_no_data(tmp_path, body):
@@ -114,6 +124,9 @@ def test_bad_files_are_refused_with_the_cause(tmp_path, body):
         open_motion([motion, activity], body)
     edit(motion, lambda lines: [*lines[:5], lines[5].replace("0.950000", "oops"), *lines[6:]])
     with pytest.raises(MyostageError, match="line 6: column 4 holds 'oops'"):
+        open_motion([motion], body)
+    edit(motion, lambda lines: [lines[0], "#N/A\t" + lines[1].partition("\t")[2], *lines[6:]])
+    with pytest.raises(MyostageError, match="line 2: the row has no time stamp"):
         open_motion([motion], body)
     write_table(motion, ["RSHO.PosX"], np.arange(3.0), np.zeros((3, 1)))
     with pytest.raises(MyostageError, match="neither HBM's action lines"):

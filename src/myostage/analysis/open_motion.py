@@ -58,10 +58,13 @@ def _open_trial(
     lead: Path, files: MotionFiles, model: Model | None, built_in: Callable[[], Model]
 ) -> Motion:
     markers = files.kinds[lead] is Kind.MARKERS
+    loads = files.one(Kind.LOADS)
+    # Among several force files, the XML says which is meant.
+    choose = loads is not None and len(files.all(Kind.GROUND)) > 1
     trial = load_trial(
         lead,
-        loads=files.one(Kind.LOADS),
-        forces=files.one(Kind.GROUND),
+        loads=loads,
+        forces=None if choose else files.one(Kind.GROUND),
         ik_setup=files.one(Kind.IK_SETUP) if markers else None,
     )
     summary_file = None if markers else files.one(Kind.SUMMARY)

@@ -14,6 +14,8 @@ from myostage.support.errors import MyostageError, listed
 from myostage.support.files import open_text
 
 _LONGEST_HEADER = 40
+# A spreadsheet's #N/A or #REF! is a bad value, not a comment.
+_COMMENT = re.compile(r'[ "]*#(?!N/A|[A-Z/0]+[!?])')
 _JITTER = 0.05  # s; how far a stamp may stray from its frame's instant
 _SPELLINGS = {"rhumeral": "rhumerus", "root": "pelvis", "extensorhalllongus": "extensorhallongus"}
 
@@ -42,7 +44,9 @@ class Recording:
 
 def header_line(head: list[tuple[int, str]]) -> int | None:
     """Which of a file's first lines names D-Flow's columns."""
-    starts = (re.match(r'(?i)[\s"%#]*time[ _]?stamp\b', line) for _, line in head)
+    starts = (
+        re.search(r'(?i)(^|[\t,;])[\s"%#]*time[ _]?stamp"?([\s,;]|$)', line) for _, line in head
+    )
     return next((k for k, match in enumerate(starts) if match), None)
 
 
@@ -91,7 +95,7 @@ def layout_of(labels: list[str]) -> Layout:
 class _CountedLines(Lines):
     def count_rows(self, delimiter: str) -> None:
         """Drop comments, and lead each row with its line number, since time stamps may repeat."""
-        rows = ((n, line) for n, line in self._lines if not line.lstrip(' "').startswith("#"))
+        rows = ((n, line) for n, line in self._lines if not _COMMENT.match(line))
         self._lines = ((n, f"{n}{delimiter}{line}") for n, line in rows)
 
     def error(self, line: int, message: str) -> MyostageError:
@@ -106,9 +110,13 @@ def read_dflow(path: Path) -> Recording:
         head = lines.peek(_LONGEST_HEADER)
         at = header_line(head)
         if at is None:
-            raise MyostageError(f"{path}: no row starts with TimeStamp, as D-Flow's header does.")
+            raise MyostageError(
+                f"{path}: no row names a TimeStamp column, as D-Flow's header does."
+            )
         labels = labels_of(head[at][1])
         repeated = [label for label, count in Counter(labels).items() if count > 1 and label]
+        if "timestamp" not in map(_folded, labels):
+            raise lines.error(head[at][0], "no column is named just TimeStamp.")
         if repeated:
             raise lines.error(head[at][0], f"several columns are named {listed(repeated)}.")
         layout = layout_of(labels)
@@ -124,7 +132,7 @@ def read_dflow(path: Path) -> Recording:
         table = read_rows(lines, len(labels) + 1, time_column=0, group=1, single=False)
     values, folded = table.values, [_folded(label) for label in labels]
     frames = values[:, folded.index("framenumber")] if "framenumber" in folded else None
-    time, kept = _pace(path, table.time, values[:, 0], frames)
+    time, kept = _pace(path, table.time, values[:, folded.index("timestamp")], frames)
     values, activity = values[kept], None
     if layout.lines:
         activity = np.full((len(time), len(ACTION_LINES)), np.nan)
