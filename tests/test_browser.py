@@ -296,9 +296,7 @@ def test_a_pose_is_set_with_sliders_saved_and_loaded(visit, running, tmp_path):
 
 
 @pytest.mark.parametrize(("line", "view"), [(0, "Right"), (132, "Front"), (299, "Front")])
-def test_a_dflow_pair_colours_its_muscle_and_moves_its_bone_at_the_time(
-    visit, tmp_path, line, view
-):
+def test_a_dflow_pair_colours_a_muscle_and_moves_a_bone_on_time(visit, tmp_path, line, view):
     page = visit()
     pair = write_pair(tmp_path, ACTION_LINES[line], bone="lhumerus", at=1.2)
     open_still(page, {path.name: path.read_bytes() for path in pair})

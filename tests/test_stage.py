@@ -166,3 +166,14 @@ def test_a_port_in_use_gets_a_clear_error(library):
         port = taken.getsockname()[1]
         with pytest.raises(MyostageError, match=f"Port {port} cannot be used"):
             Running(library, [library.routine()], port)
+
+
+def test_a_missed_step_is_labelled_whether_played_from_markers_or_from_results(library, leg, files):
+    trial = trials.leg_trial(leg)
+    trial.loads[0].force[2000:] = 0
+    trials.write_files(trial, files)
+    myostage.analyze(myostage.load_model(files / "model.osim"), trial).save(files / "out")
+    for names in (["markers.trc", "loads.xml", "model.osim"], ["out"]):
+        (label,) = library.open([files / name for name in names])[0].description.labels
+        assert (label.start, label.end) == pytest.approx((1.95, 3), abs=0.07)
+        assert "Forces missing" in label.text

@@ -3,7 +3,7 @@
 import { decode, encode } from "@msgpack/msgpack";
 
 import type { Control, FromBrowser, ToBrowser, Upload } from "./messages";
-import { countBytes, countScript, restartCount } from "./meter";
+import { countReceived, restartCount } from "./meter";
 import * as state from "./state";
 import { receiveTrace } from "./traces";
 
@@ -67,10 +67,7 @@ export function connect(): void {
     const start = performance.now();
     const message = decode(event.data) as ToBrowser;
     receive(message);
-    if (message.type === "Frame") {
-      countBytes(event.data.byteLength);
-      countScript(performance.now() - start);
-    }
+    if (message.type === "Frame") countReceived(event.data.byteLength, performance.now() - start);
   };
   socket.onclose = () => {
     state.connected.value = false;

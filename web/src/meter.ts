@@ -12,7 +12,7 @@ export interface Reading {
   dropped: number;
 }
 
-const counts = { frames: 0, script: 0, render: 0, calls: 0, bytes: 0, dropped: 0, total: 0 };
+const counts = { frames: 0, script: 0, received: 0, reading: 0, render: 0, calls: 0, bytes: 0, dropped: 0, total: 0 };
 let lastNumber = 0;
 let since = performance.now();
 
@@ -26,7 +26,9 @@ export function countScript(milliseconds: number): void {
   counts.script += milliseconds;
 }
 
-export function countBytes(bytes: number): void {
+export function countReceived(bytes: number, milliseconds: number): void {
+  counts.received += 1;
+  counts.reading += milliseconds;
   counts.bytes = bytes;
 }
 
@@ -45,12 +47,12 @@ setInterval(() => {
   counts.total += counts.dropped;
   reading.value = {
     framesPerSecond: (1000 * counts.frames) / (now - since),
-    scriptMs: counts.frames ? counts.script / counts.frames : (last?.scriptMs ?? 0),
+    scriptMs: counts.frames ? counts.script / counts.frames + counts.reading / Math.max(counts.received, 1) : (last?.scriptMs ?? 0),
     renderMs: counts.frames ? counts.render / counts.frames : (last?.renderMs ?? 0),
     drawCalls: counts.calls,
     bytes: counts.bytes,
     dropped: counts.total,
   };
   since = now;
-  counts.frames = counts.script = counts.render = counts.dropped = 0;
+  counts.frames = counts.script = counts.received = counts.reading = counts.render = counts.dropped = 0;
 }, 1000);

@@ -68,6 +68,7 @@ def with_effort(motion: Motion, loads: Sequence[LoadRecord] = ()) -> Motion:
         activations=motion.activations if given else found.activations,
         forces=motion.forces if given else found.forces,
         ground=found.ground,
+        labels=motion.labels or found.labels,
         notes=[*motion.notes, *notes],
     )
 

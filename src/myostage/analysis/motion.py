@@ -1,6 +1,8 @@
 """A motion that can be played or converted, whatever it came from."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +11,8 @@ from myostage.model.model import Model, parts_of
 from myostage.signals.series import Series
 from myostage.signals.trial import Trial
 from myostage.support.arrays import Floats
+
+_MISSED = "Forces missing: leg muscles are wrong here"
 
 
 @dataclass
@@ -30,6 +34,15 @@ class Motion:
     labels: list[tuple[float, float, str]] = field(default_factory=list)  # start, end, text
     notes: list[str] = field(default_factory=list)  # what was guessed, estimated or left out
     synthesised: bool = False
+
+
+def missed_steps(summary: Mapping[str, Any]) -> list[tuple[float, float, str]]:
+    """Labels for the stretches of a summary in which the measured forces cannot be right."""
+    try:
+        spans = summary["flagged_s"]["unsupported"]
+        return [(float(start), float(end), _MISSED) for start, end in spans]
+    except (KeyError, TypeError, ValueError):
+        return []
 
 
 def motion_of(model: Model, trial: Trial, result: Result) -> Motion:
@@ -55,5 +68,6 @@ def motion_of(model: Model, trial: Trial, result: Result) -> Motion:
         result.forces,
         markers=markers,
         ground=None if loads is None else np.ascontiguousarray(loads[:, :, [1, 0]]),
+        labels=missed_steps(summary) if trial.loads else [],
         notes=[*failed, *summary["notes"]],
     )

@@ -79,8 +79,8 @@ def _markers(parts: Parts, record: Record, summary: dict[str, Any]) -> list[Chec
         if record.marker_counts[m]
     }
     finding = (
-        f"{100 * rms:.2f} cm RMS (limit {100 * MARKER_LIMIT:g} cm). The worst is {worst}, at "
-        f"{100 * each.max():.2f} cm."
+        f"Markers are off by {100 * rms:.2f} cm RMS (limit {100 * MARKER_LIMIT:g} cm). "
+        f"The worst is {worst}, at {100 * each.max():.2f} cm."
     )
     advice = " Check its label and place, and that the model is scaled to this subject."
     if not parts.floats and each[record.marker_counts > 0].min() > _ELSEWHERE:

@@ -14,7 +14,7 @@ import { ViewSettings } from "./ViewSettings";
 
 const label = computed(() => {
   const time = slowFrame.value?.time ?? NaN;
-  return clip.value?.labels.findLast((each) => each.start <= time && time <= each.end + 0.1)?.text;
+  return clip.value?.labels.findLast((each) => each.start <= time && time <= each.end + 0.02)?.text;
 });
 const someUnknown = computed(() => slowFrame.value !== null && floats(slowFrame.value.muscles).some(Number.isNaN));
 

@@ -19,6 +19,7 @@ export class Chart {
     const size = () => ({ width: element.clientWidth, height: element.clientHeight });
     const options: uPlot.Options = {
       ...size(),
+      pxAlign: 0,
       legend: { show: false },
       cursor: { show: false },
       padding: [10, 14, 0, 0],

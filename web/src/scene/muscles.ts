@@ -2,7 +2,7 @@
 
 import * as THREE from "three";
 
-import { floats, shorts } from "../bytes";
+import { floats } from "../bytes";
 import type { Body, Frame } from "../messages";
 import type { Settings } from "../state";
 import { type Skin, skinned, table } from "./skinning";
@@ -82,7 +82,7 @@ export class MuscleMesh extends THREE.Mesh<THREE.InstancedBufferGeometry, THREE.
   show(frame: Frame, settings: Settings, pointedAt: number[]): void {
     const { uniforms } = this;
     this.visible = settings.muscles && this.body.groups.length > 0;
-    this.rings.set(shorts(frame.rings));
+    new Uint8Array(this.rings.buffer).set(frame.rings);
     const activations = floats(frame.muscles);
     if (settings.mean) this.average(activations);
     activations.forEach((activation, m) => {
