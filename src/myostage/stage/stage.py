@@ -10,6 +10,7 @@ from myostage.model.transforms import Y, about
 from myostage.stage import messages
 from myostage.stage.clips import Clip, PoseClip
 from myostage.stage.figure import packed
+from myostage.support.arrays import Floats
 from myostage.support.errors import MyostageError
 
 SPEEDS = (0.05, 8.0)
@@ -52,7 +53,8 @@ class Stage:
 
     def _place_ghost(self) -> None:
         """One that starts elsewhere in its room, or facing another way, is brought to the body."""
-        self._ghost_turn, self._ghost_shift = np.eye(3), np.zeros(3)
+        self._ghost_turn: Floats = np.eye(3)
+        self._ghost_shift: Floats = np.zeros(3)
         if self.ghost is None:
             return
         (here, facing, _), (there, ghost_facing, _) = (
