@@ -56,7 +56,7 @@ def motion_of(model: Model, trial: Trial, result: Result) -> Motion:
         markers = Series(
             time, names, trial.markers.values[trial.rows(time[0], time[-1])][:, columns]
         )
-    loads = result._ground_forces().values.reshape(len(time), -1, 3, 3) if trial.loads else None
+    loads = result.ground_forces.values.reshape(len(time), -1, 3, 3) if trial.loads else None
     failed = [check["finding"] for check in summary["checks"] if not check["passed"]]
     return Motion(
         trial.name,

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ class Result:
     - `angles`, `moments`, `powers`: by coordinate.
     - `activations`, `forces`: by muscle.
     - `reserves`: the moment that muscles did not supply, for each coordinate that they span.
+    - `ground_forces`: each load's force, point and torque, as `ground_force_r_vx` and so on.
     - `quality`: each frame's `marker_rms_m`, and flags that are 1 where they apply.
     - `summary`: the verdict and its figures, as in `summary.json`.
     """
@@ -69,7 +71,7 @@ class Result:
             "forces.sto": ("Muscle forces", self.forces),
             "reserves.sto": ("Reserve moments", self.reserves),
             "quality.sto": ("Frame quality", self.quality),
-            "ground_forces.mot": ("Ground forces", self._ground_forces()),
+            "ground_forces.mot": ("Ground forces", self.ground_forces),
         }
         for name in tables:
             if (folder / name).resolve() in self._inputs:
@@ -88,7 +90,8 @@ class Result:
             text = json.dumps(self.summary, indent=2, allow_nan=False)
             drafts["summary.json"].write_text(text + "\n", encoding="utf-8")
 
-    def _ground_forces(self) -> Series:
+    @cached_property
+    def ground_forces(self) -> Series:
         """The loads as they were applied, each through a point on the floor (height zero)."""
         sides, up = Feet(self._parts).sides, self._parts.up
         labels: list[str] = []

@@ -48,6 +48,7 @@ class LoadRecord:
     torque: Floats
     force_frame: str = "ground"
     point_frame: str = "ground"
+    corners: Floats | None = None  # (4, 3), in order round a plate, where the file gives them
 
     def at(self, time: Floats, slack: float) -> Floats:
         """(times, 3, 3): force, point and torque. NaN beyond `slack` seconds from the record."""
@@ -56,6 +57,15 @@ class LoadRecord:
             for each in (self.force, self.point, self.torque)
         )
         return np.stack([force, point, torque], axis=1)
+
+
+@dataclass(frozen=True)
+class Event:
+    """A marked instant. A gait event has a side, and the label "strike" or "off"."""
+
+    time: float
+    label: str
+    side: Literal["r", "l"] | None = None
 
 
 @dataclass(frozen=True)
@@ -104,6 +114,10 @@ class Trial:
     angles: Series | None = None
     angle_unit: Literal["degrees", "radians"] | None = None
     loads: Sequence[LoadRecord] = ()
+    emg: Series | None = None  # raw, at its own rate, under the file's names
+    events: Sequence[Event] = ()
+    mass: float | None = None  # kg, if the file gives the subject's
+    belt: Series | None = None  # a treadmill's speeds in m/s, as the columns "r" and "l"
     tracking: Tracking = EQUAL_TRACKING
     span: tuple[float, float] = (-np.inf, np.inf)  # the times to analyse
     notes: Sequence[str] = ()  # what was guessed or mended in reading it
