@@ -26,6 +26,9 @@ class Tracker:
         known = list(parts.spec.markers)
         sources = _match(known, offered)
         weights = dict.fromkeys(known, 1.0)
+        subject = parts.spec.subject
+        if subject is not None:
+            weights |= {name: marker.weight for name, marker in subject.markers.items()}
         if settings.marker_weights is not None:
             tasks = _match(known, list(settings.marker_weights))
             weights = {name: settings.marker_weights[task] for name, task in tasks.items()}
@@ -38,9 +41,12 @@ class Tracker:
         importance = np.array([weights[name] for name in self.names], float)
         expected = np.ones(len(self.names), bool)
         self._fit = layout.new_fit(parts.tree, self._markers, importance, expected, parts.heading)
+        self._open = parts.tree.coordinates["free"] | np.isin(parts.names, subject.held if subject else [])
         self._pose = layout.new_pose(parts.tree)
         self._targets = parts.tree.coordinates["default"][None].copy()
         self._moving_targets: dict[int, tuple[Series, float]] = {}
+        for name, weight in subject.steadied.items() if subject else ():
+            self._fit.goals["weight"][parts.skeleton.index[name]] = weight
         self._set_tasks(settings)
 
     def _nothing_to_track(self, known: list[str], offered: Sequence[str], matched: bool) -> str:
@@ -122,8 +128,8 @@ class Tracker:
 
     @property
     def unmeasured(self) -> Bools:
-        """The free coordinates that the markers have never decided."""
-        never: Bools = self._parts.tree.coordinates["free"] & ~self._fit.goals["ever_decided"]
+        """The coordinates that the markers have never decided, unless the model locks them."""
+        never: Bools = self._open & ~self._fit.goals["ever_decided"]
         return never
 
 

@@ -10,7 +10,7 @@ import mujoco
 import myo_sim
 import numpy as np
 
-from myostage.model.landmarks import landmarks
+from myostage.model.landmarks import MARKERS
 from myostage.model.mjcf import convert
 from myostage.model.spec import ModelSpec, Motion, Station
 from myostage.model.transforms import X, Y, Z
@@ -120,8 +120,10 @@ def _markers(model: Any) -> dict[str, Station]:
         data.qpos[model.jnt_qposadr[model.eq_obj1id[e]]] = model.eq_data[e, 0]
     mujoco.mj_kinematics(model, data)
     markers = {}
-    for name, (body, millimetres) in landmarks().items():
-        position = data.body("pelvis").xpos + WORLD.T @ millimetres / 1000
-        frame = data.body(body)
-        markers[name] = Station(body, frame.xmat.reshape(3, 3).T @ (position - frame.xpos))
+    for name, landmark in MARKERS.items():
+        if landmark.body is None:
+            continue
+        frame = data.body(landmark.body)
+        offset = data.body("pelvis").xpos + WORLD.T @ landmark.position / 1000 - frame.xpos
+        markers[name] = Station(landmark.body, frame.xmat.reshape(3, 3).T @ offset)
     return markers

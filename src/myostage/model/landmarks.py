@@ -1,56 +1,140 @@
-"""The built-in body's anatomical markers.
+"""Anatomical landmarks: where each lies on the built-in body, and what labs call it.
 
 Positions are in millimetres from the midpoint of the anterior iliac spines (forward, up, right),
 with the body standing in its default pose. They were read off the bone meshes, and set out from
 the bone to where a 14 mm marker would sit on the skin. Names follow Plug-in Gait where it has one.
+
+An alias is a pattern for a label in lower case, without its side and its punctuation.
 """
 
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
-Landmark: TypeAlias = tuple[str, tuple[int, int, int]]
+Triple: TypeAlias = tuple[int, int, int]
 
-_MIDLINE: dict[str, Landmark] = {
-    "C7": ("torso", (-190, 525, 0)),  # seventh cervical spinous process
-    "T10": ("torso", (-208, 300, 0)),
-    "CLAV": ("torso", (-48, 475, 0)),  # jugular notch
-    "STRN": ("torso", (18, 310, 0)),  # xiphoid process
-    "SACR": ("pelvis", (-172, 25, 0)),  # midway between the posterior iliac spines
+
+class Landmark(NamedTuple):
+    meaning: str
+    segment: str
+    position: Triple
+    spread: Triple  # how far from there, in each direction, labs usually put it
+    aliases: str
+    body: str | None = None  # for one of the built-in body's own markers, the body that has it
+
+
+_BONY, _ROUGH, _ANYWHERE = (8, 8, 8), (20, 20, 20), (70, 120, 70)
+_ON_FOOT, _ON_BACK, _ON_HEAD = (12, 20, 10), (20, 50, 8), (30, 35, 20)
+_ = Landmark
+
+# fmt: off
+_MIDLINE = {
+    "C7": _("seventh cervical vertebra", "trunk", (-190, 525, 0), (20, 20, 8), "c7|cv7", "torso"),
+    "T2": _("second thoracic vertebra", "trunk", (-203, 480, 0), _ON_BACK, "tv?[1-4]"),
+    "T8": _("eighth thoracic vertebra", "trunk", (-215, 350, 0), _ON_BACK, "tv?[5-8]|mai"),
+    "T10": _("tenth thoracic vertebra", "trunk", (-208, 300, 0), _ON_BACK, "tv?(9|1[0-2])", "torso"),
+    "CLAV": _("jugular notch", "trunk", (-48, 475, 0), (20, 20, 8), "clav|sjn|snj|jn|ij", "torso"),
+    "STRN": _("xiphoid process", "trunk", (18, 310, 0), (25, 50, 8), "sxs|xi[pf]h?|xyph|xiphoid|px|strn", "torso"),
+    "CHEST": _("on the breastbone", "trunk", (-10, 400, 0), (30, 80, 10), "sternum|stern|chest"),
+    "BACK": _("on the back", "trunk", (-210, 380, 0), _ANYWHERE, "bbac|rbak|r?offset"),
+    "NAVEL": _("navel", "pelvis", (40, 100, 0), _ANYWHERE, "nave|navel"),
+    "SACR": _("sacrum", "pelvis", (-172, 25, 0), (10, 12, 8), "v?sacr(um|al)?|s[12]|midpsis?", "pelvis"),
+    "TOP": _("top of the head", "head", (-105, 760, 0), _ON_HEAD, "t(op)?head|headtop|vertex"),
+    "FRONT": _("forehead", "head", (-5, 700, 0), _ON_HEAD, "f(ront|ore)?head|headfront|sgl"),
+    "REAR": _("back of the head", "head", (-205, 680, 0), _ON_HEAD, "(rear|back)head|head(back|rear)"),
 }
 # The right side. Each gets the prefix R, and a mirror image with the prefix L.
-_PAIRED: dict[str, Landmark] = {
-    "FHD": ("head", (-40, 690, 62)),  # temple
-    "BHD": ("head", (-175, 690, 58)),  # back of the head
-    "SHO": ("scapula_r", (-100, 532, 160)),  # acromion
-    "UPA": ("humerus_r", (-100, 310, 215)),  # side of the upper arm
-    "ELB": ("humerus_r", (-97, 187, 210)),  # lateral epicondyle
-    "MEL": ("humerus_r", (-100, 187, 113)),  # medial epicondyle
-    "FRM": ("radius_r", (-75, 30, 228)),  # back of the forearm
-    "WRA": ("radius_r", (-36, -62, 204)),  # radial styloid
-    "WRB": ("ulna_r", (-108, -56, 208)),  # ulnar styloid
-    "FIN": ("secondmc_r", (-53, -146, 231)),  # head of the second metacarpal
-    "HM5": ("fifthmc_r", (-99, -138, 218)),  # head of the fifth metacarpal
-    "ASI": ("pelvis", (15, 5, 122)),  # anterior superior iliac spine
-    "PSI": ("pelvis", (-168, 25, 45)),  # posterior superior iliac spine
-    "TRO": ("femur_r", (-70, -95, 165)),  # greater trochanter
-    "THI": ("femur_r", (-45, -330, 155)),  # side of the thigh
-    "KNE": ("femur_r", (-56, -480, 130)),  # lateral epicondyle
-    "KNM": ("femur_r", (-56, -483, 24)),  # medial epicondyle
-    "TTU": ("tibia_r", (-14, -552, 80)),  # tibial tuberosity
-    "TIB": ("tibia_r", (-66, -720, 130)),  # side of the shank
-    "ANK": ("tibia_r", (-73, -878, 120)),  # lateral malleolus
-    "MED": ("tibia_r", (-58, -868, 33)),  # medial malleolus
-    "HEE": ("calcn_r", (-140, -905, 78)),  # back of the heel
-    "TOE": ("calcn_r", (58, -898, 82)),  # head of the second metatarsal
-    "MT1": ("calcn_r", (55, -910, 35)),
-    "MT5": ("calcn_r", (25, -915, 142)),
+_PAIRED = {
+    "FHD": _("temple", "head", (-40, 690, 62), _ON_HEAD, "fhd|hdf|temple|headfront", "head"),
+    "BHD": _("back of the head", "head", (-175, 690, 58), _ON_HEAD, "bhd|hdb|headback", "head"),
+    "HEAD": _("side of the head", "head", (-100, 680, 80), _ON_HEAD, "head"),
+    "SHO": _("acromion", "girdle", (-100, 532, 160), (15, 15, 20), "sho|should(er)?|sae|saj|ac|acr|acromi(on|um)", "scapula_r"),
+    "SAA": _("acromial angle", "girdle", (-135, 515, 170), _ROUGH, "saa"),
+    "SRS": _("root of the scapular spine", "girdle", (-200, 470, 75), (25, 25, 25), "srs"),
+    "SIA": _("inferior angle of the scapula", "girdle", (-205, 365, 90), (25, 35, 25), "sia|scap|scapula"),
+    "CLV": _("on the collarbone", "trunk", (-50, 480, 60), (25, 25, 50), "clav|clavicle"),
+    "SJC": _("shoulder centre", "arm", (-100, 474, 170), _ROUGH, "sjc"),
+    "UPA": _("on the upper arm", "arm", (-100, 310, 215), _ANYWHERE, r"upa\w?|ua\d|upperarm\w*|biceps?|delt|wand3", "humerus_r"),
+    "ELB": _("lateral epicondyle of the humerus", "arm", (-97, 187, 210), (12, 12, 12), "elb|l?elbow(lat)?|hle|lee|lel", "humerus_r"),
+    "MEL": _("medial epicondyle of the humerus", "arm", (-100, 187, 113), (12, 12, 12), "mel|melb|melbow|elbowmed|hme|mee", "humerus_r"),
+    "EJC": _("elbow centre", "arm", (-95, 184, 160), _ROUGH, "ejc"),
+    "UOA": _("olecranon", "elbow", (-125, 185, 155), _ROUGH, "uoa|olecranon"),
+    "FRM": _("on the forearm", "forearm", (-75, 30, 228), _ANYWHERE, r"frm|fra|forearm\w*|fasuperior|wand4", "radius_r"),
+    "WRA": _("radial styloid", "forearm", (-36, -62, 204), (15, 12, 15), "wra|rsp|mw|faradius|lwrist|wristlat", "radius_r"),
+    "WRB": _("ulnar styloid", "forearm", (-108, -56, 208), (15, 12, 15), "wrb|uhe|usp|lw|faulna|mwrist|wristmed", "ulna_r"),
+    "WRI": _("back of the wrist", "forearm", (-72, -58, 225), (25, 15, 20), "wri|wrist"),
+    "WJC": _("wrist centre", "forearm", (-75, -70, 203), _ROUGH, "wjc"),
+    "FIN": _("head of the second metacarpal", "hand", (-53, -146, 231), _ROUGH, "fin|hm2|hand", "secondmc_r"),
+    "HM5": _("head of the fifth metacarpal", "hand", (-99, -138, 218), _ROUGH, "hm5", "fifthmc_r"),
+    "ASI": _("anterior superior iliac spine", "pelvis", (15, 5, 122), _BONY, "asis?|ias|fwt", "pelvis"),
+    "PSI": _("posterior superior iliac spine", "pelvis", (-168, 25, 45), (8, 10, 15), "psis?|ips|bwt", "pelvis"),
+    "CRE": _("iliac crest", "pelvis", (-70, 65, 150), (40, 25, 25), "ict|ic|iliac(crest)?|crest|ilcr"),
+    "HJC": _("hip centre", "pelvis", (-56, -79, 77), (12, 12, 12), "hjc"),
+    "TRO": _("greater trochanter", "thigh", (-70, -95, 165), (25, 25, 25), "g?troc?h?|trochanter|ftc|gtr?|hip", "femur_r"),
+    "THI": _("on the thigh", "thigh", (-45, -330, 155), _ANYWHERE, r"l?thi\w*|th[a-z\d]|bar1|wand1", "femur_r"),
+    "KNE": _("lateral epicondyle of the femur", "thigh", (-56, -480, 130), _BONY, "kne|knee(1|lat)?|lknee?|fle|lek|lfc|fcl|le|lepi", "femur_r"),
+    "KNM": _("medial epicondyle of the femur", "thigh", (-56, -483, 24), _BONY, "knm|kneemed|mkne?e?|fme|mek|mfc|fcm|me|mepi", "femur_r"),
+    "KJC": _("knee centre", "thigh", (-56, -483, 76), (12, 12, 12), "kjc"),
+    "FIB": _("head of the fibula", "shank", (-75, -545, 130), (15, 20, 15), "fax|hf|fib|knee2"),
+    "TTU": _("tibial tuberosity", "shank", (-14, -552, 80), (12, 20, 15), "ttu|ttc|tt|tub", "tibia_r"),
+    "TIB": _("on the shank", "shank", (-66, -720, 130), _ANYWHERE, r"tib\w*|tb[a-z\d]|sh\d|shank\w*|shin\w*|l?sha|shn|sk\d|ati|bar2|wand2", "tibia_r"),
+    "ANK": _("lateral malleolus", "shank", (-73, -878, 120), _BONY, "ank|l?ankle(lat)?|fal|lm|lmal|mall?", "tibia_r"),
+    "MED": _("medial malleolus", "shank", (-58, -868, 33), _BONY, "med|anklemed|mank(le)?|tam|mm|mmal?|malm", "tibia_r"),
+    "AJC": _("ankle centre", "shank", (-66, -883, 76), (12, 12, 12), "ajc"),
+    "HEE": _("back of the heel", "foot", (-140, -905, 78), _ON_FOOT, "heel?|fcc|calc?|ca", "calcn_r"),
+    "MID": _("on the midfoot", "foot", (-20, -890, 90), (50, 30, 50), r"midfoot\w*|foot\d|nav"),
+    "TOE": _("forefoot", "foot", (58, -898, 82), (35, 20, 15), "toe", "calcn_r"),
+    "MT2": _("head of the second metatarsal", "foot", (58, -898, 82), _ON_FOOT, "mt2|fm2|sm|2meta"),
+    "MT1": _("head of the first metatarsal", "foot", (55, -910, 35), _ON_FOOT, "mt1|fm1|fm|1meta|toemed", "calcn_r"),
+    "MT5": _("head of the fifth metatarsal", "foot", (25, -915, 142), (20, 20, 10), "mt5|fm5|vm|5meta?|meta?|toelat", "calcn_r"),
+    "TIP": _("tip of the toes", "foot", (120, -915, 75), (20, 20, 20), "toetip|hlx|hallux"),
 }
+# What pose estimators report. The same labels mean points on the skin in a marker set.
+_KEYPOINT, _VAGUE = (20, 20, 20), (30, 30, 30)
+_MIDLINE_KEYPOINTS = {
+    "MIDHIP": _("between the hips", "pelvis", (-56, -79, 0), _VAGUE, "(mid|c)?hip|pelvis|spinebase"),
+    "NECK": _("base of the neck", "trunk", (-100, 510, 0), (25, 50, 10), "neck|spineshoulder"),
+    "NOSE": _("nose", "head", (10, 635, 0), _VAGUE, "nose"),
+    "CROWN": _("head keypoint", "head", (-80, 740, 0), (50, 60, 10), "head|headtop"),
+}
+_PAIRED_KEYPOINTS = {
+    "EYE": _("eye", "head", (-15, 665, 32), _VAGUE, "eye"),
+    "EAR": _("ear", "head", (-105, 645, 75), _VAGUE, "ear"),
+    "SHOULDER": _("shoulder keypoint", "girdle", (-100, 470, 175), _KEYPOINT, "shoulder"),
+    "ELBOW": _("elbow keypoint", "arm", (-95, 184, 160), _KEYPOINT, "elbow"),
+    "WRIST": _("wrist keypoint", "forearm", (-75, -65, 203), _KEYPOINT, "wrist"),
+    "INDEX": _("index knuckle", "hand", (-53, -150, 215), _VAGUE, "index"),
+    "PINKY": _("little finger's knuckle", "hand", (-99, -140, 205), _VAGUE, "pinky"),
+    "HIP": _("hip keypoint", "pelvis", (-56, -79, 95), (20, 20, 30), "hip"),
+    "KNEE": _("knee keypoint", "thigh", (-56, -475, 76), _KEYPOINT, "knee"),
+    "ANKLE": _("ankle keypoint", "shank", (-66, -865, 76), (15, 25, 15), "ankle"),
+    "HEEL": _("heel keypoint", "foot", (-115, -920, 78), _KEYPOINT, "heel"),
+    "BIGTOE": _("big toe", "foot", (105, -925, 65), _KEYPOINT, "bigtoe|footindex|foot|toe"),
+    "SMALLTOE": _("little toe", "foot", (70, -925, 125), _KEYPOINT, "smalltoe"),
+}
+# fmt: on
 
 
-def landmarks() -> dict[str, Landmark]:
-    """Every marker's body and position."""
-    table = dict(_MIDLINE)
-    for name, (body, (forward, up, right)) in _PAIRED.items():
-        table[f"R{name}"] = body, (forward, up, right)
-        other = f"{body[:-2]}_l" if body.endswith("_r") else body
-        table[f"L{name}"] = other, (forward, up, -right)
+def _both_sides(midline: dict[str, Landmark], paired: dict[str, Landmark]) -> dict[str, Landmark]:
+    table = dict(midline)
+    for name, right in paired.items():
+        forward, up, out = right.position
+        for side, word, sign in (("r", "right", 1), ("l", "left", -1)):
+            limb = right.segment not in ("pelvis", "trunk", "head")
+            table[f"{side.upper()}{name}"] = right._replace(
+                meaning=f"{right.meaning}, {word}",
+                segment=f"{right.segment}_{side}" if limb else right.segment,
+                position=(forward, up, sign * out),
+                aliases=f"{side} (?:{right.aliases})",
+                body=right.body and right.body.replace("_r", f"_{side}"),
+            )
     return table
+
+
+MARKERS = _both_sides(_MIDLINE, _PAIRED)
+KEYPOINTS = _both_sides(_MIDLINE_KEYPOINTS, _PAIRED_KEYPOINTS)
+LANDMARKS = MARKERS | KEYPOINTS
+SEGMENTS = sorted({landmark.segment for landmark in LANDMARKS.values()})
+
+
+def is_placed(landmark: Landmark) -> bool:
+    """Whether its name tells where on its segment it is."""
+    return landmark.spread[0] < 50

@@ -1,25 +1,47 @@
 """Chooses the reader for a model."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from myostage.model.model import Model
+from myostage.model.model import Model, parts_of
 from myostage.model.osim.reader import read_osim
+from myostage.model.subject import Subject, check_belongs, read_subject
 from myostage.support.errors import MyostageError
-from myostage.support.files import PathLike
+from myostage.support.files import PathLike, find_beside, open_text
 from myostage.support.xmltree import read_xml
 
 BUILT_IN = "myofullbody"
+_EXPECTED = f"an .osim or MJCF model, a subject, or the name {BUILT_IN}"
 
 
 def load_model(path_or_name: PathLike | None = None) -> Model:
-    """Load an OpenSim `.osim` or MuJoCo `.xml` model or, with no argument, the built-in body."""
-    # MuJoCo is imported only when it is needed, because that takes a fifth of a second.
+    """Load an `.osim` or MJCF model, a saved subject or, with no argument, the built-in body."""
     if path_or_name is None or path_or_name == BUILT_IN:
+        return _generic(None)
+    path = Path(path_or_name)
+    with open_text(path, _EXPECTED) as file:
+        is_subject = file.read(100).lstrip().startswith("{")
+    if not is_subject:
+        return _generic(path)
+    fit = read_subject(path)
+    source = fit.model_file and find_beside(path, fit.model_file)
+    if source is None and fit.model_file:
+        raise MyostageError(
+            f"{path} was fitted on the model {fit.model_file}, which is no longer there. Put a "
+            "copy of it beside the subject."
+        )
+    generic = _generic(source or None)
+    check_belongs(fit, parts_of(generic).spec, path)
+    return Subject(generic, replace(fit, model_file=str(source.resolve()) if source else None))
+
+
+def _generic(path: Path | None) -> Model:
+    # MuJoCo is imported only when it is needed, because that takes a fifth of a second.
+    if path is None:
         from myostage.model.builtin import read_builtin
 
         return Model(read_builtin())
-    path = Path(path_or_name)
-    root = read_xml(path, f"an .osim or MJCF model, or the name {BUILT_IN}")
+    root = read_xml(path, _EXPECTED)
     if root.tag == "OpenSimDocument":
         return Model(read_osim(root))
     if root.tag == "mujoco":

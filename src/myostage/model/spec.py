@@ -3,9 +3,10 @@
 import math
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 import numpy as np
+from msgspec import Meta
 
 from myostage.model.force_laws import ForceLaw
 from myostage.model.functions import IDENTITY, Function
@@ -133,6 +134,37 @@ class MeshSpec:
     omit: Floats | None = None  # a box's corners in the body; loose parts inside it are not drawn
 
 
+_Positive: TypeAlias = Annotated[float, Meta(gt=0, lt=1e4)]
+
+
+@dataclass
+class PlacedMarker:
+    body: str
+    position: tuple[float, float, float]
+    weight: _Positive = 1.0
+    meaning: str = ""
+
+
+@dataclass
+class SubjectSpec:
+    """How a generic model is made one person's. This is what a subject file holds."""
+
+    model: str
+    model_file: str | None
+    model_size: float
+    mass_kg: _Positive
+    mass_from: str
+    fitted_to: str | None = None
+    segments: dict[str, float] = field(default_factory=dict)  # each one's mean factor, to be read
+    scales: dict[str, tuple[_Positive, _Positive, _Positive]] = field(default_factory=dict)
+    markers: dict[str, PlacedMarker] = field(default_factory=dict)  # none: the model's own
+    defaults: dict[str, float] = field(default_factory=dict)  # by coordinate
+    held: list[str] = field(default_factory=list)  # coordinates that the markers cannot decide
+    steadied: dict[str, _Positive] = field(default_factory=dict)  # weights of pulls to the default
+    unmeasured_muscles: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
 @dataclass
 class ModelSpec:
     name: str
@@ -147,3 +179,4 @@ class ModelSpec:
     ignored: list[str] = field(default_factory=list)  # what the file holds that plays no part
     changes: list[str] = field(default_factory=list)  # how this differs from the file
     meshes: list[MeshSpec] = field(default_factory=list)
+    subject: SubjectSpec | None = None  # how it was fitted to a person

@@ -118,6 +118,7 @@ class Trial:
     events: Sequence[Event] = ()
     mass: float | None = None  # kg, if the file gives the subject's
     belt: Series | None = None  # a treadmill's speeds in m/s, as the columns "r" and "l"
+    meanings: Mapping[str, str] = field(default_factory=dict)  # by label, from a mapping file
     tracking: Tracking = EQUAL_TRACKING
     span: tuple[float, float] = (-np.inf, np.inf)  # the times to analyse
     notes: Sequence[str] = ()  # what was guessed or mended in reading it

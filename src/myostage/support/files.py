@@ -81,6 +81,9 @@ def open_text(path: Path, expected: str) -> Iterator[TextIO]:
 def find_beside(setup: Path, named: str) -> Path | None:
     """The data file that a set-up file names, often by a path on somebody else's computer."""
     windows = PureWindowsPath(named)
+    # Looking for a network path would contact its host, which a file must not be able to ask for.
+    if windows.as_posix().startswith("//"):
+        windows = PureWindowsPath(windows.name or "_")
     as_written = setup.parent / windows.as_posix()
     if not windows.anchor and as_written.is_file():
         return as_written

@@ -1,0 +1,1 @@
+"""Fits a generic model to a person: size, mass and markers."""

@@ -1,0 +1,164 @@
+"""Finds segment sizes, marker places and poses together, as the likeliest given the markers.
+
+    minimise  sum |marker error / noise|^2 + |causes of size|^2 + sum |marker's offset / spread|^2
+              + sum (angle from neutral / its usual range)^2 + sum (tilt of a flat foot / 1 degree)^2
+
+by Gauss-Newton steps, in which the poses are eliminated frame by frame. One standing frame cannot
+tell an offset from a size, so the spreads decide. In motion, joints also show where they turn.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import block_diag
+
+from myostage.analysis.subject.placing import Expected
+from myostage.analysis.subject.rig import Posed, Rig
+from myostage.analysis.subject.segments import Segments
+from myostage.model.scaling import Stretch
+from myostage.model.spec import Station
+from myostage.support.arrays import Bools, Floats
+
+_STILL_NOISE, _MOVING_NOISE = 0.002, 0.015  # m; moving skin slides over the bones
+_INDEPENDENT_FRAMES = 6  # skin slides alike in every stride, so more frames tell little more
+_OUTLIER, _ODD = 0.03, 2.5  # m of marker error, and spreads of offset, beyond which each counts less
+# Radians by which a joint's mean usually differs from neutral.
+_MINOR_JOINT, _STANDING_LEG, _FREE_LIMB = 0.1, 0.25, 1.0
+_FLAT = math.radians(1)
+_MOST_STEPS, _SETTLED = 12, 3e-4  # m
+_DAMPING, _STIFF, _LONGEST_TURN = 1.0, 1e12, 0.5
+
+
+@dataclass
+class Sightings:
+    """The frames to fit."""
+
+    positions: Floats  # (frames, markers, 3)
+    q: Floats  # a first guess at each pose
+    flat: dict[str, Bools]  # for each foot's body, the frames in which it is flat on the floor
+
+
+class Calibration:
+    def __init__(self, segments: Segments, expected: dict[str, Expected], size: float) -> None:
+        self.segments, self.expected = segments, expected
+        self._proportions = segments.proportions()
+        self._causes = np.zeros(self._proportions.shape[2])
+        self._causes[0] = math.log(size) / self._proportions[0, 0, 0]
+        self._spreads = size * np.array([each.spread for each in expected.values()])
+        self.offsets = np.zeros((len(expected), 3))  # from where each was expected, upright
+        self._build()
+
+    @property
+    def factors(self) -> Floats:
+        """(segments, 3)"""
+        factors: Floats = np.exp(self._proportions @ self._causes)
+        return factors
+
+    @property
+    def surprise(self) -> Floats:
+        """Each marker's offset, in spreads."""
+        size: Floats = np.linalg.norm(self.offsets / self._spreads, axis=1)
+        return size
+
+    def _build(self) -> None:
+        segments, markers = self.segments, {}
+        self.stretch = Stretch(segments.parts.spec.bodies, segments.by_body(self.factors))
+        for (label, each), offset in zip(self.expected.items(), self.offsets, strict=True):
+            body, position = each.station.body, self.stretch.station(each.station).position
+            markers[label] = Station(body, position + offset @ segments.upright[body])
+        self.rig = Rig(segments, self.stretch, markers)
+
+    def fit(self, seen: Sightings) -> None:
+        """`seen.q` is improved too. The markers end where they were seen, on average."""
+        for _ in range(_MOST_STEPS):
+            moved = self._step(seen)
+            self._build()
+            if moved < _SETTLED:
+                break
+        posed = self.rig.pose(seen.q)
+        errors = np.einsum("tmij,tmi->tmj", self._turns(posed), seen.positions - posed.points)
+        self.offsets += np.ma.median(np.ma.masked_invalid(errors), axis=0).filled(0)
+        self._build()
+
+    def _turns(self, posed: Posed) -> Floats:
+        bodies = [each.station.body for each in self.expected.values()]
+        return np.stack([self.rig.turned(posed, body) for body in bodies], axis=1)
+
+    def _step(self, seen: Sightings) -> float:
+        """Returns how far any marker was moved."""
+        rig, q, frames = self.rig, seen.q, len(seen.q)
+        posed = rig.pose(q)
+        errors = posed.points - seen.positions
+        distance = np.linalg.norm(errors, axis=2)
+        noise = _STILL_NOISE
+        if frames > 1:
+            noise = _MOVING_NOISE * math.sqrt(max(frames / _INDEPENDENT_FRAMES, 1))
+        weights = np.array([each.weight for each in self.expected.values()])
+        trust = np.nan_to_num(np.sqrt(weights * _OUTLIER / np.maximum(distance, _OUTLIER))) / noise
+        trust = np.repeat(trust, 3, axis=1)[:, :, None]
+        r = trust * np.nan_to_num(errors).reshape(frames, -1, 1)
+        slopes = rig.marker_slopes(posed)
+        own = np.flatnonzero(rig.parts.tree.coordinates["free"] & slopes.any(axis=(0, 1, 2)))
+        by_pose = slopes[..., own].reshape(frames, -1, len(own))
+        by_offset = np.array([block_diag(*each) for each in self._turns(posed)]) * self._spreads.ravel()
+        by_shape = np.concatenate([self._by_size(posed), by_offset], axis=2)
+        a, b = trust * by_pose, trust * by_shape
+        hessian, gradient = self._pose_priors(seen, posed, own)
+        hessian += a.mT @ a
+        gradient += a.mT @ r
+        limits = rig.parts.tree.coordinates[own]
+        pinned = np.where(gradient[..., 0] > 0, q[:, own] <= limits["lower"], q[:, own] >= limits["upper"])
+        hessian += np.eye(len(own)) * (_DAMPING + _STIFF * pinned)[:, None]
+        coupling = a.mT @ b
+        solved = np.linalg.solve(hessian, np.concatenate([coupling, gradient], axis=2))
+        b, coupling = b.reshape(-1, b.shape[2]), coupling.reshape(-1, b.shape[2])
+        reduced = b.T @ np.hstack([b, r.reshape(-1, 1)]) - coupling.T @ solved.reshape(len(coupling), -1)
+        shape = np.concatenate([self._causes, (self.offsets / self._spreads).ravel()])
+        belief = np.ones(len(shape))
+        belief[len(self._causes) :] = np.repeat(_ODD / np.maximum(self.surprise, _ODD), 3)
+        change = -np.linalg.solve(reduced[:, :-1] + np.diag(belief), reduced[:, -1] + belief * shape)
+        turn = -solved @ np.append(change, 1)
+        q[:, own] += np.clip(turn, -_LONGEST_TURN, _LONGEST_TURN)
+        q[:, own] = np.clip(q[:, own], limits["lower"], limits["upper"])
+        self._causes += change[: len(self._causes)]
+        self.offsets += change[len(self._causes) :].reshape(-1, 3) * self._spreads
+        return float(np.abs(by_shape @ change).max())
+
+    def _by_size(self, posed: Posed) -> Floats:
+        """(frames, 3 x markers, causes). A segment stretches what lies between its two joints."""
+        segments, seats = self.segments, self.rig.parts.skeleton.seats
+        starts = {s: posed.origins[:, seats[body][0]] for s, body in segments.first_body.items()}
+        spans = np.zeros((len(segments.names), *posed.points.shape))
+        for m, each in enumerate(self.expected.values()):
+            segment: str | None = segments.of_body[each.station.body]
+            end = posed.points[:, m]
+            while segment is not None:
+                spans[segments.names.index(segment), :, m] = end - starts[segment]
+                segment, end = segments.parent[segment], starts[segment]
+        out = np.zeros((*posed.points.shape, len(self._causes)))
+        for name, span, causes in zip(segments.names, spans, self._proportions, strict=True):
+            turned = self.rig.turned(posed, segments.carrier(name) or segments.first_body[name])
+            out += (turned[:, None] * (span @ turned)[:, :, None]) @ causes
+        return out.reshape(len(out), -1, len(self._causes))
+
+    def _pose_priors(self, seen: Sightings, posed: Posed, own: Floats) -> tuple[Floats, Floats]:
+        """Their Hessian (frames, own, own) and gradient (frames, own, 1)."""
+        rig, segments, frames = self.rig, self.segments, len(seen.q)
+        names, coordinates = rig.parts.names, rig.parts.tree.coordinates
+        legs = [segments.of_coordinate.get(n, "").startswith(("thigh", "shank", "foot")) for n in names]
+        usual = np.where(np.array(legs) & (frames == 1), _STANDING_LEG, _FREE_LIMB)
+        usual[segments.minor] = _MINOR_JOINT
+        usual[[n.startswith("pro") for n in names]] = _FREE_LIMB
+        usual[coordinates["root"] | (coordinates["elevation"] >= 0)] = np.inf
+        stiffness = 1 / (frames * usual[own] ** 2)
+        hessian = np.tile(np.diag(stiffness), (frames, 1, 1))
+        gradient = (stiffness * (seen.q - segments.neutral)[:, own])[:, :, None]
+        for body, flat in seen.flat.items():
+            up = rig.turned(posed, body)[:, None, :, 1]
+            link = np.array([rig.parts.skeleton.seats[body][0]])
+            trust = (flat / (_FLAT * math.sqrt(max(flat.sum(), 1))))[:, None, None]
+            slopes = trust * rig.slopes(posed, link, up, False)[:, 0, ::2][..., own]
+            hessian += slopes.mT @ slopes
+            gradient += slopes.mT @ (trust * up[:, 0, ::2, None])
+        return hessian, gradient

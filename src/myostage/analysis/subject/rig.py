@@ -1,0 +1,79 @@
+"""A skeleton of some size with markers on it, and how they move as its joints do."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from myostage.analysis.subject.segments import Segments
+from myostage.analysis.tracker import Tracker
+from myostage.model.model import Parts
+from myostage.model.scaling import Stretch
+from myostage.model.spec import Station
+from myostage.signals.trial import Task, Tracking
+from myostage.support.arrays import Floats, Ints
+
+# Enough to settle a joint that the markers leave open, and too little to bend any other.
+_FAINT = Task(2e-6)
+
+
+class Posed(NamedTuple):
+    """Each array starts with an axis of frames."""
+
+    points: Floats  # (markers, 3)
+    origins: Floats  # (links, 3)
+    axes: Floats  # (links, 3, 3)
+    spins: Floats  # (links, 3): each joint's twist, for a unit of the coordinate that leads it
+    drifts: Floats
+
+
+class Rig:
+    """It has no muscles, so it is quick to build. `markers` are on the stretched bodies."""
+
+    def __init__(self, segments: Segments, stretch: Stretch, markers: Mapping[str, Station]) -> None:
+        spec = segments.parts.spec
+        coordinates = [
+            replace(each, default=value)
+            for each, value in zip(spec.coordinates, segments.neutral.tolist(), strict=True)
+        ]
+        bare = replace(spec, coordinates=coordinates, muscles=[], markers=dict(markers))
+        self.segments, self.parts = segments, Parts(replace(bare, bodies=stretch.bodies()))
+        links = self.parts.tree.links
+        self._leaders = self.parts.tree.coordinates["leader"][links["coordinate"]]
+        self.moves = np.zeros((len(links), len(links)), bool)  # whether a link moves with a joint
+        for k, parent in enumerate(links["parent"][1:], 1):
+            self.moves[k] = self.moves[parent]
+            self.moves[k, k] = True
+
+    def tracker(self, weights: Mapping[str, float]) -> Tracker:
+        parts = self.parts
+        tasks = {parts.names[c]: _FAINT for c in np.flatnonzero(self.segments.minor)}
+        return Tracker(parts, list(weights), Tracking(weights, tasks), "the trial")
+
+    def pose(self, q: Floats) -> Posed:
+        solver, points, links = self.parts.skeleton_solver(), [], []
+        for row in q:
+            points.append(solver.locate(row[None].copy(), self.parts.markers)[0])
+            links.append(solver.pose.links.copy())
+        state = np.array(links)
+        axes, gain = np.stack([state[axis] for axis in "xyz"], axis=3), state["gain"][:, :, None]
+        return Posed(np.array(points), state["origin"], axes, gain * state["w"], gain * state["v"])
+
+    def turned(self, posed: Posed, body: str) -> Floats:
+        """(frames, 3, 3): how a body has turned from upright."""
+        link, seat = self.parts.skeleton.seats[body]
+        rotation: Floats = posed.axes[:, link] @ (seat[:3, :3] @ self.segments.upright[body].T)
+        return rotation
+
+    def slopes(self, posed: Posed, links: Ints, vectors: Floats, are_points: bool) -> Floats:
+        """(frames, vectors, 3, coordinates) for points, or else directions, fixed to links."""
+        out = np.zeros((len(self.parts.names), *vectors.shape))
+        carried, joints = np.nonzero(self.moves[links])
+        speeds = np.cross(posed.spins[:, joints], vectors[:, carried])
+        speeds += are_points * posed.drifts[:, joints]
+        np.add.at(out, (self._leaders[joints], slice(None), carried), speeds.swapaxes(0, 1))
+        return out.transpose(1, 2, 3, 0)
+
+    def marker_slopes(self, posed: Posed) -> Floats:
+        return self.slopes(posed, self.parts.markers["link"], posed.points, True)

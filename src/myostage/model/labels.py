@@ -1,0 +1,63 @@
+"""Which landmark a marker's label stands for."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+
+from myostage.model.landmarks import KEYPOINTS, LANDMARKS, MARKERS, SEGMENTS, is_placed
+
+IGNORE = "ignore"
+_ONLY_KEYPOINTS = re.compile(r"nose|neck|head|spinebase|[rl] (bigtoe|eye|footindex)")
+_AUGMENTED = re.compile(r"(?i)_(study|augmenter)$")  # OpenCap's markers, predicted from keypoints
+
+
+def _readings(label: str) -> list[str]:
+    """The label as an alias would have it: whole, and with each side that it may name in front."""
+    label = _AUGMENTED.sub("", label.strip())
+    whole = re.sub(r"[\s._-]", "", label).casefold()
+    found = [whole]
+    if match := re.fullmatch(r"(right|left|r|l)(.+)", whole):
+        found.append(f"{match[1][0]} {match[2]}")
+    if re.search(r"(?i:[\s._-][rl]|right|left)$|[a-z][RL]$", label):
+        stem, side = re.split(r"(right|left|r|l)$", whole)[:2]
+        found.append(f"{side[0]} {stem}")
+    # HBM's first marker set has its side in the middle.
+    if match := re.fullmatch(r"f([rl])thi", whole):
+        found.append(f"{match[1]} thi")
+    return found
+
+
+@cache
+def _patterns(keypoints: bool) -> re.Pattern[str]:
+    table = KEYPOINTS if keypoints else MARKERS
+    return re.compile("|".join(f"(?P<{name}>{each.aliases})" for name, each in table.items()))
+
+
+def landmark_of(label: str, keypoints: bool = False) -> str | None:
+    matches = (_patterns(keypoints).fullmatch(reading) for reading in _readings(label))
+    return next((match.lastgroup for match in matches if match), None)
+
+
+def recognise(labels: Sequence[str], given: Mapping[str, str] | None = None) -> dict[str, str]:
+    """Each label's landmark, for those that have one. `given` holds a user's own meanings."""
+    given = given or {}
+    meant = {label: given[label] for label in labels if label in given}
+    named = {k: v if v in LANDMARKS else landmark_of(v) for k, v in meant.items() if v not in SEGMENTS}
+    found = {label: name for label, name in named.items() if name}
+    rest = [label for label in labels if label not in given]
+    keypoints = are_keypoints(rest)
+    if keypoints and any(map(_AUGMENTED.search, rest)):
+        rest, keypoints = [label for label in rest if _AUGMENTED.search(label)], False
+    for label in rest:
+        name = landmark_of(label, keypoints)
+        # One bone cannot have two markers on it, so the second is something else.
+        if name and not (is_placed(LANDMARKS[name]) and name in found.values()):
+            found[label] = name
+    return found
+
+
+def are_keypoints(labels: Iterable[str]) -> bool:
+    """Whether these come from a pose estimator, whose "knee" is the middle of the joint."""
+    readings = {r for label in labels if not _AUGMENTED.search(label) for r in _readings(label)}
+    joints = {"r hip", "l hip"} <= readings and not readings & {"r asis", "r asi"}
+    return joints and any(map(_ONLY_KEYPOINTS.fullmatch, readings))

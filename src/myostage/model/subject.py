@@ -1,0 +1,94 @@
+"""A model fitted to one person, and the file that it is kept in."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from myostage.model.model import Model, Parts, parts_of
+from myostage.model.scaling import Stretch
+from myostage.model.spec import ModelSpec, Motion, Station, SubjectSpec
+from myostage.support.errors import MyostageError, listed
+from myostage.support.files import PathLike, open_text, replacing
+
+VERSION = 1
+FILE_NAME = "subject.json"
+
+
+class Subject(Model):
+    """A model with one person's size, mass and markers. Get one from `myostage.fit_subject`.
+
+    It goes wherever a model does. `myostage.load_model` reads it back once it is saved.
+    """
+
+    def __init__(self, generic: Model, fit: SubjectSpec) -> None:
+        self._generic, self._fit = generic, fit
+        base = parts_of(generic)
+        spec = Stretch(base.spec.bodies, fit.scales).whole(base.spec, fit.mass_kg)
+        spec.subject = fit
+        if fit.markers:
+            spec.markers = {n: Station(m.body, np.array(m.position)) for n, m in fit.markers.items()}
+        # As in OpenSim, fibre and tendon grow as the whole path does in the default pose.
+        self._parts = Parts(spec)
+        with np.errstate(invalid="ignore"):
+            growth = np.nan_to_num(self.muscle_lengths() / generic.muscle_lengths(), nan=1.0)
+        for muscle, factor in zip(spec.muscles, growth.tolist(), strict=True):
+            muscle.fibre_length *= factor
+            muscle.slack_length *= factor
+        spec.coordinates = [
+            replace(c, default=fit.defaults.get(c.name, c.default), locked=c.locked or c.name in fit.held)
+            for c in spec.coordinates
+        ]
+        self._parts = Parts(spec)
+
+    def __repr__(self) -> str:
+        return f"<Subject on {self.name!r}: {self.mass:.1f} kg, {len(self.marker_names)} markers>"
+
+    def save(self, path: PathLike) -> None:
+        """Write the fit as JSON. It names the generic model's file, and does not hold the model."""
+        path = Path(path)
+        with replacing(path.parent, [path.name], []) as drafts:
+            write_subject(drafts[path.name], self._parts.spec)
+
+
+def generic_of(model: Model) -> Model:
+    return model._generic if isinstance(model, Subject) else model
+
+
+def size_of(spec: ModelSpec) -> float:
+    """One number that tells a model from a scaled copy of it, however the file was saved."""
+    steps = [step for body in spec.bodies for step in body.steps if not isinstance(step, Motion)]
+    return round(float(sum(np.linalg.norm(step[:3, 3]) for step in steps)), 9)
+
+
+def write_subject(path: Path, spec: ModelSpec) -> None:
+    content = {"kind": "subject", "format_version": VERSION, **msgspec.to_builtins(spec.subject)}
+    path.write_text(json.dumps(content, indent=2, allow_nan=False) + "\n", encoding="utf-8")
+
+
+def read_subject(path: Path) -> SubjectSpec:
+    with open_text(path, "a subject file") as file:
+        text = file.read()
+    try:
+        content = msgspec.json.decode(text, type=dict)
+        if content.get("kind") != "subject":
+            raise MyostageError(f"{path}: this is not a subject. An analysis writes {FILE_NAME}.")
+        if (version := content.get("format_version")) != VERSION:
+            raise MyostageError(f"{path}: format version {version!r} is not known. Update myostage.")
+        return msgspec.convert(content, SubjectSpec)
+    except msgspec.MsgspecError as error:
+        raise MyostageError(f"{path}: the subject is damaged ({error}). Fit it again.") from None
+
+
+def check_belongs(fit: SubjectSpec, generic: ModelSpec, path: Path) -> None:
+    known = {body.name for body in generic.bodies} | {each.name for each in generic.coordinates}
+    used = [*fit.scales, *(marker.body for marker in fit.markers.values()), *fit.defaults]
+    if strange := [name for name in dict.fromkeys([*used, *fit.held, *fit.steadied]) if name not in known]:
+        raise MyostageError(f"{path}: {generic.name} has no {listed(strange)}. Fit it again.")
+    if generic.source is not None and abs(size_of(generic) - fit.model_size) > 1e-4:
+        raise MyostageError(
+            f"{path} was fitted on {generic.source.name}, which has another size now. Put the "
+            "generic model back, or fit the subject again."
+        )
