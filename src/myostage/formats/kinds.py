@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from myostage.formats import dflow, storage
+from myostage.formats.c3d_file import is_c3d
 from myostage.formats.table import words
 from myostage.formats.trc import is_trc
 from myostage.support.errors import MyostageError
@@ -45,6 +46,8 @@ _MUSCLE = re.compile(r"(?i)soleus|gas|vas|glut|glm|tib_?ant|psoas|^bic|^tri|delt
 
 def kind_of(path: Path) -> Kind:
     """Raises an error that says why, for a file of no known kind."""
+    if is_c3d(path):
+        return Kind.MARKERS
     with open_text(path, EXPECTED) as file:
         lines = enumerate(islice(file, storage.LONGEST_HEADER), 1)
         head = [(n, line) for n, line in lines if line.strip()]

@@ -5,6 +5,8 @@ from itertools import islice
 from pathlib import Path
 
 from myostage.formats import storage
+from myostage.formats.c3d import read_c3d
+from myostage.formats.c3d_file import is_c3d
 from myostage.formats.ik_setup import read_ik_setup
 from myostage.formats.loads import Loads, read_external_loads, read_force_plates
 from myostage.formats.trc import is_trc, read_trc
@@ -51,6 +53,8 @@ def _with_loads(trial: Trial, loads: Loads) -> Trial:
 
 
 def _read_motion(path: Path, length_unit: str | None, angle_unit: str | None) -> Trial:
+    if is_c3d(path):
+        return read_c3d(path, length_unit)
     with open_text(path, _EXPECTED) as file:
         head = list(enumerate(islice(file, storage.LONGEST_HEADER), 1))
     start = next((line.strip() for _, line in head if line.strip()), "")
