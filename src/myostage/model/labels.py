@@ -1,7 +1,7 @@
 """Which landmark a marker's label stands for."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 from myostage.model.landmarks import KEYPOINTS, LANDMARKS, MARKERS, SEGMENTS, is_placed
@@ -44,11 +44,10 @@ def recognise(labels: Sequence[str], given: Mapping[str, str] | None = None) -> 
     meant = {label: given[label] for label in labels if label in given}
     named = {k: v if v in LANDMARKS else landmark_of(v) for k, v in meant.items() if v not in SEGMENTS}
     found = {label: name for label, name in named.items() if name}
-    rest = [label for label in labels if label not in given]
-    keypoints = are_keypoints(rest)
-    if keypoints and any(map(_AUGMENTED.search, rest)):
-        rest, keypoints = [label for label in rest if _AUGMENTED.search(label)], False
-    for label in rest:
+    keypoints = are_keypoints(labels)
+    for label in usable(labels):
+        if label in given:
+            continue
         name = landmark_of(label, keypoints)
         # One bone cannot have two markers on it, so the second is something else.
         if name and not (is_placed(LANDMARKS[name]) and name in found.values()):
@@ -56,8 +55,14 @@ def recognise(labels: Sequence[str], given: Mapping[str, str] | None = None) -> 
     return found
 
 
-def are_keypoints(labels: Iterable[str]) -> bool:
+def usable(labels: Sequence[str]) -> list[str]:
+    """Without unlabelled points, and without keypoints where markers were predicted from them."""
+    predicted = [label for label in labels if _AUGMENTED.search(label)]
+    return predicted or [label for label in labels if not label.startswith("*")]
+
+
+def are_keypoints(labels: Sequence[str]) -> bool:
     """Whether these come from a pose estimator, whose "knee" is the middle of the joint."""
-    readings = {r for label in labels if not _AUGMENTED.search(label) for r in _readings(label)}
+    readings = {reading for label in usable(labels) for reading in _readings(label)}
     joints = {"r hip", "l hip"} <= readings and not readings & {"r asis", "r asi"}
     return joints and any(map(_ONLY_KEYPOINTS.fullmatch, readings))

@@ -21,8 +21,8 @@ class Landmark(NamedTuple):
     body: str | None = None  # for one of the built-in body's own markers, the body that has it
 
 
-_BONY, _ROUGH, _ANYWHERE = (8, 8, 8), (20, 20, 20), (70, 120, 70)
-_ON_FOOT, _ON_BACK, _ON_HEAD = (12, 20, 10), (20, 50, 8), (30, 35, 20)
+_BONY, _ROUGH, _ANYWHERE = (11, 11, 10), (20, 20, 20), (70, 120, 70)
+_ON_FOOT, _ON_BACK, _ON_HEAD = (15, 20, 10), (20, 50, 8), (30, 35, 20)
 _ = Landmark
 
 # fmt: off
@@ -36,7 +36,7 @@ _MIDLINE = {
     "CHEST": _("on the breastbone", "trunk", (-10, 400, 0), (30, 80, 10), "sternum|stern|chest"),
     "BACK": _("on the back", "trunk", (-210, 380, 0), _ANYWHERE, "bbac|rbak|r?offset"),
     "NAVEL": _("navel", "pelvis", (40, 100, 0), _ANYWHERE, "nave|navel"),
-    "SACR": _("sacrum", "pelvis", (-172, 25, 0), (10, 12, 8), "v?sacr(um|al)?|s[12]|midpsis?", "pelvis"),
+    "SACR": _("sacrum", "pelvis", (-172, 25, 0), (12, 20, 8), "v?sacr(um|al)?|s[12]|midpsis?", "pelvis"),
     "TOP": _("top of the head", "head", (-105, 760, 0), _ON_HEAD, "t(op)?head|headtop|vertex"),
     "FRONT": _("forehead", "head", (-5, 700, 0), _ON_HEAD, "f(ront|ore)?head|headfront|sgl"),
     "REAR": _("back of the head", "head", (-205, 680, 0), _ON_HEAD, "(rear|back)head|head(back|rear)"),
@@ -58,26 +58,29 @@ _PAIRED = {
     "EJC": _("elbow centre", "arm", (-95, 184, 160), _ROUGH, "ejc"),
     "UOA": _("olecranon", "elbow", (-125, 185, 155), _ROUGH, "uoa|olecranon"),
     "FRM": _("on the forearm", "forearm", (-75, 30, 228), _ANYWHERE, r"frm|fra|forearm\w*|fasuperior|wand4", "radius_r"),
-    "WRA": _("radial styloid", "forearm", (-36, -62, 204), (15, 12, 15), "wra|rsp|mw|faradius|lwrist|wristlat", "radius_r"),
-    "WRB": _("ulnar styloid", "forearm", (-108, -56, 208), (15, 12, 15), "wrb|uhe|usp|lw|faulna|mwrist|wristmed", "ulna_r"),
+    "WRA": _("radial styloid", "forearm", (-36, -62, 204), (15, 12, 15), "wra|rsp|mw|faradius|lwrist", "radius_r"),
+    "WRB": _("ulnar styloid", "forearm", (-108, -56, 208), (15, 12, 15), "wrb|uhe|usp|lw|faulna|mwrist", "ulna_r"),
     "WRI": _("back of the wrist", "forearm", (-72, -58, 225), (25, 15, 20), "wri|wrist"),
+    # Labs disagree on which side of a wrist is the medial one.
+    "WRM": _("one side of the wrist", "forearm", (-75, -60, 203), (45, 12, 45), "wristmed"),
+    "WRL": _("one side of the wrist", "forearm", (-75, -60, 203), (45, 12, 45), "wristlat"),
     "WJC": _("wrist centre", "forearm", (-75, -70, 203), _ROUGH, "wjc"),
     "FIN": _("head of the second metacarpal", "hand", (-53, -146, 231), _ROUGH, "fin|hm2|hand", "secondmc_r"),
     "HM5": _("head of the fifth metacarpal", "hand", (-99, -138, 218), _ROUGH, "hm5", "fifthmc_r"),
     "ASI": _("anterior superior iliac spine", "pelvis", (15, 5, 122), _BONY, "asis?|ias|fwt", "pelvis"),
-    "PSI": _("posterior superior iliac spine", "pelvis", (-168, 25, 45), (8, 10, 15), "psis?|ips|bwt", "pelvis"),
+    "PSI": _("posterior superior iliac spine", "pelvis", (-168, 25, 45), (12, 15, 15), "psis?|ips|bwt", "pelvis"),
     "CRE": _("iliac crest", "pelvis", (-70, 65, 150), (40, 25, 25), "ict|ic|iliac(crest)?|crest|ilcr"),
     "HJC": _("hip centre", "pelvis", (-56, -79, 77), (12, 12, 12), "hjc"),
     "TRO": _("greater trochanter", "thigh", (-70, -95, 165), (25, 25, 25), "g?troc?h?|trochanter|ftc|gtr?|hip", "femur_r"),
     "THI": _("on the thigh", "thigh", (-45, -330, 155), _ANYWHERE, r"l?thi\w*|th[a-z\d]|bar1|wand1", "femur_r"),
-    "KNE": _("lateral epicondyle of the femur", "thigh", (-56, -480, 130), _BONY, "kne|knee(1|lat)?|lknee?|fle|lek|lfc|fcl|le|lepi", "femur_r"),
-    "KNM": _("medial epicondyle of the femur", "thigh", (-56, -483, 24), _BONY, "knm|kneemed|mkne?e?|fme|mek|mfc|fcm|me|mepi", "femur_r"),
-    "KJC": _("knee centre", "thigh", (-56, -483, 76), (12, 12, 12), "kjc"),
+    "KNE": _("lateral epicondyle of the femur", "thigh", (-62, -483, 130), _BONY, "kne|knee(1|lat)?|lknee?|fle|lek|lfc|fcl|le|lepi", "femur_r"),
+    "KNM": _("medial epicondyle of the femur", "thigh", (-52, -480, 24), _BONY, "knm|kneemed|mkne?e?|fme|mek|mfc|fcm|me|mepi", "femur_r"),
+    "KJC": _("knee centre", "thigh", (-54, -483, 76), (12, 12, 12), "kjc"),
     "FIB": _("head of the fibula", "shank", (-75, -545, 130), (15, 20, 15), "fax|hf|fib|knee2"),
     "TTU": _("tibial tuberosity", "shank", (-14, -552, 80), (12, 20, 15), "ttu|ttc|tt|tub", "tibia_r"),
     "TIB": _("on the shank", "shank", (-66, -720, 130), _ANYWHERE, r"tib\w*|tb[a-z\d]|sh\d|shank\w*|shin\w*|l?sha|shn|sk\d|ati|bar2|wand2", "tibia_r"),
-    "ANK": _("lateral malleolus", "shank", (-73, -878, 120), _BONY, "ank|l?ankle(lat)?|fal|lm|lmal|mall?", "tibia_r"),
-    "MED": _("medial malleolus", "shank", (-58, -868, 33), _BONY, "med|anklemed|mank(le)?|tam|mm|mmal?|malm", "tibia_r"),
+    "ANK": _("lateral malleolus", "shank", (-71, -872, 122), _BONY, "ank|l?ankle(lat)?|fal|lm|lmal|mall?", "tibia_r"),
+    "MED": _("medial malleolus", "shank", (-54, -868, 36), _BONY, "med|anklemed|mank(le)?|tam|mm|mmal?|malm", "tibia_r"),
     "AJC": _("ankle centre", "shank", (-66, -883, 76), (12, 12, 12), "ajc"),
     "HEE": _("back of the heel", "foot", (-140, -905, 78), _ON_FOOT, "heel?|fcc|calc?|ca", "calcn_r"),
     "MID": _("on the midfoot", "foot", (-20, -890, 90), (50, 30, 50), r"midfoot\w*|foot\d|nav"),

@@ -144,6 +144,10 @@ class PlacedMarker:
     weight: _Positive = 1.0
     meaning: str = ""
 
+    @property
+    def station(self) -> Station:
+        return Station(self.body, np.array(self.position))
+
 
 @dataclass
 class SubjectSpec:

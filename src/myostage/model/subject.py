@@ -9,7 +9,7 @@ import numpy as np
 
 from myostage.model.model import Model, Parts, parts_of
 from myostage.model.scaling import Stretch
-from myostage.model.spec import ModelSpec, Motion, Station, SubjectSpec
+from myostage.model.spec import ModelSpec, Motion, SubjectSpec
 from myostage.support.errors import MyostageError, listed
 from myostage.support.files import PathLike, open_text, replacing
 
@@ -29,7 +29,7 @@ class Subject(Model):
         spec = Stretch(base.spec.bodies, fit.scales).whole(base.spec, fit.mass_kg)
         spec.subject = fit
         if fit.markers:
-            spec.markers = {n: Station(m.body, np.array(m.position)) for n, m in fit.markers.items()}
+            spec.markers = {n: m.station for n, m in fit.markers.items()}
         # As in OpenSim, fibre and tendon grow as the whole path does in the default pose.
         self._parts = Parts(spec)
         with np.errstate(invalid="ignore"):

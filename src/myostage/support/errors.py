@@ -15,6 +15,10 @@ class UnknownNameError(MyostageError, KeyError):
         return str(self.args[0])
 
 
+class MissingMassError(MyostageError):
+    """Nothing gives the subject's mass. Whoever can ask the user for it may try again."""
+
+
 def unknown_name(kind: str, name: object, known: Iterable[str], where: str = "") -> MyostageError:
     """The error for a name that is not among `known`, with its nearest matches."""
     by_folded = {each.casefold(): each for each in known}

@@ -1,13 +1,14 @@
 """Finds segment sizes, marker places and poses together, as the likeliest given the markers.
 
     minimise  sum |marker error / noise|^2 + |causes of size|^2 + sum |marker's offset / spread|^2
-              + sum (angle from neutral / its usual range)^2 + sum (tilt of a flat foot / 1 degree)^2
+              + sum (angle from neutral / its usual range)^2 + sum (tilt of a level segment / usual)^2
 
 by Gauss-Newton steps, in which the poses are eliminated frame by frame. One standing frame cannot
 tell an offset from a size, so the spreads decide. In motion, joints also show where they turn.
 """
 
 import math
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,8 +25,11 @@ _STILL_NOISE, _MOVING_NOISE = 0.002, 0.015  # m; moving skin slides over the bon
 _INDEPENDENT_FRAMES = 6  # skin slides alike in every stride, so more frames tell little more
 _OUTLIER, _ODD = 0.03, 2.5  # m of marker error, and spreads of offset, beyond which each counts less
 # Radians by which a joint's mean usually differs from neutral.
-_MINOR_JOINT, _STANDING_LEG, _FREE_LIMB = 0.1, 0.25, 1.0
-_FLAT = math.radians(1)
+_MINOR_JOINT, _STRAIGHT_LEG, _STANCE, _FREE_LIMB = 0.1, 0.07, 0.2, 1.0
+# Radians by which a flat foot, and the pelvis of someone upright, usually differ from level.
+_FLAT_FOOT, _UPRIGHT_PELVIS = 0.02, 0.07
+# A posture this many times further off than is usual is the subject's own, and is left alone.
+_UNUSUAL = 3.0
 _MOST_STEPS, _SETTLED = 12, 3e-4  # m
 _DAMPING, _STIFF, _LONGEST_TURN = 1.0, 1e12, 0.5
 
@@ -36,7 +40,7 @@ class Sightings:
 
     positions: Floats  # (frames, markers, 3)
     q: Floats  # a first guess at each pose
-    flat: dict[str, Bools]  # for each foot's body, the frames in which it is flat on the floor
+    level: dict[str, Bools]  # by body: the frames in which a foot is flat, or the pelvis upright
 
 
 class Calibration:
@@ -146,19 +150,32 @@ class Calibration:
         """Their Hessian (frames, own, own) and gradient (frames, own, 1)."""
         rig, segments, frames = self.rig, self.segments, len(seen.q)
         names, coordinates = rig.parts.names, rig.parts.tree.coordinates
-        legs = [segments.of_coordinate.get(n, "").startswith(("thigh", "shank", "foot")) for n in names]
-        usual = np.where(np.array(legs) & (frames == 1), _STANDING_LEG, _FREE_LIMB)
+        usual = np.full(len(names), _FREE_LIMB)
+        for c, name in enumerate(names if frames == 1 else []):
+            if segments.of_coordinate.get(name, "").startswith(("thigh", "shank")):
+                usual[c] = _STRAIGHT_LEG if re.search("flex|knee", name) else _STANCE
         usual[segments.minor] = _MINOR_JOINT
         usual[[n.startswith("pro") for n in names]] = _FREE_LIMB
         usual[coordinates["root"] | (coordinates["elevation"] >= 0)] = np.inf
-        stiffness = 1 / (frames * usual[own] ** 2)
+        bent = (seen.q - segments.neutral)[:, own]
+        stiffness = _stiffness(bent.mean(axis=0), usual[own]) / frames
         hessian = np.tile(np.diag(stiffness), (frames, 1, 1))
-        gradient = (stiffness * (seen.q - segments.neutral)[:, own])[:, :, None]
-        for body, flat in seen.flat.items():
+        gradient = (stiffness * bent)[:, :, None]
+        for body, level in seen.level.items():
+            if not level.any():
+                continue
             up = rig.turned(posed, body)[:, None, :, 1]
             link = np.array([rig.parts.skeleton.seats[body][0]])
-            trust = (flat / (_FLAT * math.sqrt(max(flat.sum(), 1))))[:, None, None]
+            is_pelvis = segments.of_body[body] == "pelvis"
+            tilt = up[level, 0, ::2].mean(axis=0)
+            firm = _stiffness(tilt, np.array(_UPRIGHT_PELVIS)) if is_pelvis else _FLAT_FOOT**-2
+            trust = (level[:, None] * np.sqrt(firm / level.sum()))[:, :, None]
             slopes = trust * rig.slopes(posed, link, up, False)[:, 0, ::2][..., own]
             hessian += slopes.mT @ slopes
             gradient += slopes.mT @ (trust * up[:, 0, ::2, None])
         return hessian, gradient
+
+
+def _stiffness(off: Floats, usual: Floats) -> Floats:
+    stiffness: Floats = 1 / (usual**2 * (1 + (off / (_UNUSUAL * usual)) ** 4))
+    return stiffness

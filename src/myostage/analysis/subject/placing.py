@@ -33,7 +33,7 @@ _ENDS = {
 _MODELS_OWN = np.full(3, 0.03)  # m; the spread of a marker that only the model knows
 ANYWHERE = np.full(3, 0.1)
 # The models' shoulders and spines are cruder than their legs, and must not pull the pelvis about.
-_UPPER_BODY, _ON_A_STAND_IN = 0.3, 0.1
+_PELVIS, _UPPER_BODY, _ON_A_STAND_IN = 4.0, 0.3, 0.1
 
 
 @dataclass
@@ -49,7 +49,8 @@ class Expected:
 
 
 def weight_on(segment: str) -> float:
-    return 1.0 if segment.startswith(("pelvis", "thigh", "shank", "foot")) else _UPPER_BODY
+    legs = 1.0 if segment.startswith(("thigh", "shank", "foot")) else _UPPER_BODY
+    return _PELVIS if segment == "pelvis" else legs
 
 
 def expected_markers(
@@ -84,7 +85,22 @@ def expected_markers(
         elif label in meanings and not key:
             choices = [*LANDMARKS, *SEGMENTS, *own]
             raise unknown_name("landmark or segment", meant, choices, f"The meaning of {label}")
+    _steady_lone_shoulders(segments, found)
     return found
+
+
+def _steady_lone_shoulders(segments: Segments, found: dict[str, Expected]) -> None:
+    """A scapula moves with its arm. With no marker on that arm, its own go on the trunk."""
+    seen = {segments.of_body[each.station.body] for each in found.values()}
+    for side in "rl":
+        scapula, trunk = segments.carrier(f"girdle_{side}"), segments.carrier("trunk")
+        if not (scapula and trunk) or seen & {f"arm_{side}", f"forearm_{side}"}:
+            continue
+        (start, turn), (origin, axes) = segments.frame_of(scapula), segments.frame_of(trunk)
+        for each in found.values():
+            if each.station.body == scapula:
+                world = start + turn @ each.station.position
+                each.station = Station(trunk, axes.T @ (world - origin))
 
 
 def _middle_of(segments: Segments, body: str) -> Station:

@@ -1,0 +1,154 @@
+"""`fit_subject`: from a generic model and a person's markers to that person's model."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from myostage.analysis.subject.calibration import Calibration
+from myostage.analysis.subject.clusters import attach
+from myostage.analysis.subject.holding import hold_the_unseen
+from myostage.analysis.subject.mass import check_mass, find_mass
+from myostage.analysis.subject.placing import expected_markers, weight_on
+from myostage.analysis.subject.rig import Rig
+from myostage.analysis.subject.segments import Segments
+from myostage.analysis.subject.sightings import Recording, overall_size
+from myostage.model.labels import are_keypoints, usable
+from myostage.model.model import Model, parts_of
+from myostage.model.spec import PlacedMarker, SubjectSpec
+from myostage.model.subject import Subject, generic_of, size_of
+from myostage.signals.trial import Trial
+from myostage.support.errors import MyostageError, listed
+
+_FEWEST_LANDMARKS = 4
+_MARKER_NOISE, _KEYPOINT_NOISE = 0.01, 0.02  # m
+_ODD_PLACE = 6.0  # spreads
+_RARELY = 0.25  # of the frames; an unknown marker seen less is a stray reflection
+_ON_THE_MOVE = 0.1  # m of wander in motion that rules out a segment chosen while standing
+
+
+def fit_subject(
+    model: Model, trial: Trial, *, static: Trial | None = None, mass: float | None = None
+) -> Subject:
+    """Scale a generic model to the person in `trial`, and put their markers on it.
+
+    Sizes and marker places come from `static`, a trial of standing, or else from `trial`, which
+    may itself be one. The mass is `mass` in kilograms, or else the files', or else what the force
+    plates felt. Joints that `trial`'s markers cannot measure are held in a neutral pose.
+    """
+    generic = generic_of(model)
+    segments = Segments(parts_of(generic))
+    check_mass(mass)
+    motion = Recording(trial)
+    source = motion if static is None else Recording(static)
+    meanings = {**source.trial.meanings, **trial.meanings}
+    expected = expected_markers(segments, source.labels, meanings)
+    if sum(each.is_placed for each in expected.values()) < _FEWEST_LANDMARKS:
+        raise MyostageError(
+            f"No markers match, or too few to fit a subject: {source.trial.name} has "
+            f"{listed(source.labels) or 'none'}, of which {listed(expected) or 'none'} mean "
+            "anything here. Say what they are in a mapping file (--markers), or use the model "
+            "that has this marker set (--model)."
+        )
+    weights = {label: each.weight for label, each in expected.items()}
+    calibration = Calibration(segments, expected, overall_size(segments, expected, source))
+    source.unswap(calibration.rig, {n: w for n, w in weights.items() if expected[n].is_placed})
+    calibration.fit(source.sightings(calibration.rig, weights))
+    stations = calibration.rig.parts.spec.markers
+    markers = {
+        label: PlacedMarker(at.body, tuple(at.position), weights[label], expected[label].meaning)
+        for label, at in stations.items()
+    }
+    notes = _attach_the_rest(calibration, markers, source, motion)
+    rig = Rig(segments, calibration.stretch, {n: m.station for n, m in markers.items()})
+    present = {label: m.weight for label, m in markers.items() if motion.has(label)}
+    if len(present) < 3:
+        raise MyostageError(
+            f"{trial.name} has {listed(motion.labels)}, and {source.trial.name} has "
+            f"{listed(source.labels)}. Give the static trial of the same marker set."
+        )
+    noise = _KEYPOINT_NOISE if are_keypoints(motion.labels) else _MARKER_NOISE
+    holding = hold_the_unseen(rig, np.array([present.get(n, 0.0) for n in markers]), noise)
+    kilograms, mass_from = find_mass(mass, rig, present, list(dict.fromkeys([source, motion])))
+    fit = replace(
+        unchanged(generic, kilograms, mass_from),
+        fitted_to=source.trial.name,
+        segments={n: math.prod(f) ** (1 / 3) for n, f in zip(segments.names, calibration.factors.tolist(), strict=True)},
+        scales=segments.by_body(calibration.factors),
+        markers=markers,
+        defaults=_resting_values(segments, [*holding.held, *holding.steadied]),
+        **holding._asdict(),
+    )
+    fit.notes = [*_describe(fit, calibration, source, static is not None), *source.notes, *notes]
+    return Subject(generic, fit)
+
+
+def unchanged(generic: Model, mass: float, mass_from: str) -> SubjectSpec:
+    """A subject that differs from the model only in mass."""
+    spec = parts_of(generic).spec
+    source = None if spec.source is None else str(spec.source.resolve())
+    return SubjectSpec(spec.name, source, size_of(spec), float(mass), mass_from)
+
+
+def _resting_values(segments: Segments, names: Sequence[str]) -> dict[str, float]:
+    index = segments.parts.skeleton.index
+    return {name: float(segments.neutral[index[name]]) for name in names}
+
+
+def _attach_the_rest(
+    calibration: Calibration, markers: dict[str, PlacedMarker], source: Recording, motion: Recording
+) -> list[str]:
+    """Add the markers that are unknown, or that the static trial lacks, and say where they went."""
+    rig, segments = calibration.rig, calibration.segments
+    weights = {label: marker.weight for label, marker in markers.items()}
+    known = expected_markers(segments, motion.labels, motion.trial.meanings)
+    rest = [n for n in usable(motion.labels) if n.casefold() not in map(str.casefold, markers)]
+    rest = [label for label in rest if label in known or motion.share_seen(label) > _RARELY]
+    if not rest:
+        return []
+    given = {label: known[label].station.body for label in rest if label in known}
+    q, paths = motion.some_poses(rig, weights, rest)
+    found = attach(rig, q, paths, given) if len(q) else {}
+    if source is not motion:
+        # Motion tells a marker's segment best, and standing its place there.
+        moving = {label: each.station.body for label, each in found.items()}
+        standing = attach(rig, *source.some_poses(rig, weights, rest), moving)
+        guesses = {label: each.station.body for label, each in standing.items()}
+        checked = attach(rig, q, paths, guesses) if len(q) else {}
+        found |= {n: at for n, at in standing.items() if n not in checked or checked[n].wander < _ON_THE_MOVE}
+    for label, (segment, station, _) in found.items():
+        meaning = known[label].meaning if label in known else f"moves with the {segment}"
+        markers[label] = PlacedMarker(station.body, tuple(station.position), weight_on(segment), meaning)
+    guessed = [f"{label} to {each.segment}" for label, each in found.items() if label not in known]
+    note = f"Attached unknown markers to the segments that they go with: {listed(guessed, 40)}."
+    return [f"{note} Set them with --markers."] if guessed else []
+
+
+def _describe(
+    fit: SubjectSpec, calibration: Calibration, source: Recording, is_static: bool
+) -> list[str]:
+    how = "standing in" if source.is_still else "the motion in"
+    factors = fit.segments.values()
+    notes = [
+        f"Fitted the model to {how} {fit.fitted_to}: its segments are scaled by {min(factors):.2f} "
+        f"to {max(factors):.2f}, and it has {fit.mass_kg:.1f} kg from {fit.mass_from}. "
+        f"{len(calibration.expected)} markers were recognised by name; subject.json says as what, "
+        "and --markers overrules it."
+    ]
+    if not (is_static or source.is_still):
+        notes.append("A trial of standing (--static) would place the markers more surely.")
+    distances = np.linalg.norm(calibration.offsets, axis=1)
+    odd = [
+        f"{label} ({each.meaning}) by {100 * distance:.0f} cm"
+        for (label, each), surprise, distance in zip(
+            calibration.expected.items(), calibration.surprise, distances, strict=True
+        )
+        if surprise > _ODD_PLACE
+    ]
+    if odd:
+        notes.append(
+            f"Some markers are far from where their names put them: {listed(odd)}. If a name was "
+            "misread, angles are offset; set it with --markers."
+        )
+    return notes
