@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from pathlib import Path
 
-from myostage.formats.kinds import EXPECTED, Kind, kind_of
+from myostage.formats.c3d_layout import is_c3d
+from myostage.formats.kinds import ALONE, EXPECTED, Kind, kind_of
 from myostage.support.errors import MyostageError, listed
 
 LEADS = (Kind.ANGLES, Kind.MARKERS, Kind.BVH, Kind.DFLOW_MOTION)
 # The kinds of motion that each other kind of file can go with.
 GOES_WITH = {
     Kind.DFLOW_ACTIVITY: (Kind.DFLOW_MOTION,),
+    Kind.DFLOW_RECORD: (Kind.MARKERS, Kind.DFLOW_MOTION),
+    Kind.ANALOG: (Kind.MARKERS, Kind.ANGLES),
     Kind.MOMENTS: (Kind.ANGLES,),
     Kind.MUSCLES: (Kind.ANGLES,),
     Kind.SUMMARY: (Kind.ANGLES,),
@@ -43,6 +46,8 @@ class MotionFiles:
             names = listed(path.name for path in leads)
             raise MyostageError(f"{names} are separate motions. Give one at a time.")
         if not self.all(*LEADS, Kind.MODEL, Kind.DFLOW_ACTIVITY, Kind.MUSCLES):
+            for path in self.all(*ALONE):
+                failures.append(MyostageError(f"{path}: {ALONE[self.kinds[path]]}"))
             found = listed(f"{path} ({kind.value})" for path, kind in self.kinds.items())
             nothing = f"There is no motion in {found}." if found else "No files were given."
             raise failures[0] if failures else MyostageError(f"{nothing} Give {EXPECTED}.")
@@ -64,8 +69,13 @@ class MotionFiles:
             raise MyostageError(f"A motion takes one {kind.value}, but {names} were given.")
         return found[0] if found else None
 
+    def closest(self, kind: Kind) -> Path | None:
+        """Of a kind that a folder may hold for each of its trials, the one named like the lead."""
+        lead = self.lead
+        return lead and max(self.all(kind), key=lambda path: _likeness(path, lead), default=None)
 
-_OWN_SUFFIXES = (".bvh", ".trc", ".mot", ".sto", ".osim")
+
+_OWN_SUFFIXES = (".c3d", ".bvh", ".trc", ".mot", ".sto", ".osim")
 
 
 def _distinct(paths: Sequence[Path]) -> list[Path]:
@@ -80,7 +90,7 @@ def _kind_or_none(path: Path) -> Kind | None:
 
 
 def _in_folder(folder: Path) -> dict[Path, Kind]:
-    """A folder's one motion. Angles come before markers, and a static trial last."""
+    """A folder's one motion. Angles come before markers, exports before C3D, static trials last."""
     try:
         files = sorted(p for p in folder.iterdir() if p.is_file() and not p.name.startswith("."))
     except OSError as error:
@@ -90,7 +100,7 @@ def _in_folder(folder: Path) -> dict[Path, Kind]:
         return {path: kind_of(path) for path in files if path.name in ours.split()}
     kinds = {path: kind for path in files if (kind := _kind_or_none(path))}
     ranks = {
-        path: ("static" in path.name.lower(), LEADS.index(kind))
+        path: ("static" in path.name.lower(), LEADS.index(kind), is_c3d(path))
         for path, kind in kinds.items()
         if kind in LEADS
     }
@@ -115,7 +125,7 @@ def group_motions(paths: Sequence[Path]) -> list[list[Path]]:
     groups = {
         path: [path]
         for path, kind in kinds.items()
-        if kind in LEADS or (kind is None and path.suffix.lower() in (".bvh", ".trc"))
+        if kind in LEADS or (kind is None and path.suffix.lower() in (".bvh", ".trc", ".c3d"))
     }
     rest = [path for path in kinds if path not in groups]
     for path in sorted(rest, key=lambda path: kinds[path] is not Kind.DFLOW_ACTIVITY):

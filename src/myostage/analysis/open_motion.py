@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -61,12 +62,21 @@ def _open_trial(
     loads = files.one(Kind.LOADS)
     # Among several force files, the XML says which is meant.
     choose = loads is not None and len(files.all(Kind.GROUND)) > 1
-    trial = load_trial(
+    read = partial(
+        load_trial,
         lead,
         loads=loads,
         forces=None if choose else files.one(Kind.GROUND),
         ik_setup=files.one(Kind.IK_SETUP) if markers else None,
     )
+    record = files.closest(Kind.DFLOW_RECORD)
+    try:
+        trial = read(record=record)
+    except MyostageError as error:
+        if record is None:
+            raise
+        trial = read()
+        files.notes.append(f"Left out: {error}")
     summary_file = None if markers else files.one(Kind.SUMMARY)
     summary = read_summary(summary_file) if summary_file else None
     if model is None and summary_file and summary:

@@ -1,71 +1,117 @@
-"""C3D recordings."""
+"""C3D recordings: one person's markers, with the plates, EMG, events and mass."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 
-from myostage.formats.c3d_file import C3dFile, open_c3d
-from myostage.formats.plates import plate_record, pressure_centres
-from myostage.formats.trc import _distinct, _metres
+from myostage.formats import points
+from myostage.formats.c3d_layout import Layout, Parameters, damaged, read_layout
+from myostage.formats.c3d_plates import c3d_plates
+from myostage.formats.c3d_samples import read_samples
+from myostage.formats.emg import c3d_emg
+from myostage.formats.events import c3d_events
+from myostage.formats.mass import c3d_mass
 from myostage.signals.series import Series
-from myostage.signals.trial import Event, LoadRecord, Trial
+from myostage.signals.trial import Trial
+from myostage.support.arrays import Floats
+from myostage.support.errors import MyostageError, listed
+
+_OUTPUTS = ("ANGLES", "FORCES", "MOMENTS", "POWERS", "SCALARS", "REACTIONS", "MODELED_MARKERS")
+# Plug-in Gait stores a segment as its origin and the tips of three axes.
+_SEGMENT = re.compile(r"(.*:)?(PEL|HED|TRX|[LR](FE|TI|FO|TO|CL|HU|RA|HN))[OALP]")
 
 
-def read_c3d(path: Path, unit: str | None = None) -> Trial:
-    file, notes = open_c3d(path), list[str]()
-    positions = file.points
-    positions[~positions.any(axis=2)] = np.nan
-    metres = _metres(unit or file.texts("POINT:UNITS", 1)[0] or None, positions, path, notes)
-    names = _distinct(file.texts("POINT:LABELS", positions.shape[1]), notes)
-    time = file.start + np.arange(len(positions)) / file.rate
-    plates = [_plate(file, k, metres) for k in range(int(file.numbers("FORCE_PLATFORM:USED")[0]))]
-    labels = file.texts("ANALOG:LABELS")
-    emg = [k for k, x in enumerate(labels) if re.match("EMG|R_|Left |Right ", x)]
-    events = [
-        Event(
-            t, "strike" if re.search("Strike|HS", x) else "off", "r" if (c or x)[0] == "R" else "l"
+def read_c3d(path: Path, unit: str | None = None, person: str | None = None) -> Trial:
+    layout = read_layout(path)
+    given, notes = layout.parameters, layout.notes
+    labels = _markers_among(layout, notes)
+    kept, person = points.one_person(list(labels.values()), person, path, notes)
+    positions, analogs = read_samples(layout)
+    positions = positions[:, np.array(list(labels))[list(kept)]]
+    points.hide_zeros(positions, notes)
+    names, positions = _joined(list(kept.values()), positions, notes)
+    metres = points.metres(unit or given.texts("POINT:UNITS", 1)[0], positions, path, notes)
+    positions *= metres
+    time = layout.start + np.arange(layout.frames) / layout.rate
+    markers = Series(time, points.distinct(names, notes), positions)
+    stated, actual = given.numbers("ANALOG:RATE", 1)[0], layout.rate * layout.ratio
+    if layout.channels and stated and abs(stated / actual - 1) > 0.002:
+        notes.append(
+            f"{path.name} holds analog samples at {actual:g} Hz, but says {stated:g} Hz. Check "
+            "that its forces keep time with its markers."
         )
-        for t, x, c in zip(
-            file.numbers("EVENT:TIMES")[1::2],
-            file.texts("EVENT:LABELS"),
-            file.texts("EVENT:CONTEXTS", 255),
-        )
-    ]
-    subject = dict(zip(file.texts("SUBJECT:LABELS"), file.numbers("SUBJECT:VALUES")))
+    alone = len(points.people_in(list(labels.values()))) < 2
     return Trial(
         name=path.name,
-        rate=file.rate,
-        markers=Series(time, names, positions * metres),
-        loads=plates,
-        emg=Series(file.analog_time, [labels[k] for k in emg], file.analogs[:, emg])
-        if emg
-        else None,
-        events=sorted(events, key=lambda e: e.time),
-        mass=subject.get("weight"),
+        rate=layout.rate,
+        markers=markers,
+        loads=c3d_plates(layout, analogs, markers, metres, notes),
+        emg=c3d_emg(layout, analogs, notes),
+        events=c3d_events(layout, person, notes),
+        mass=c3d_mass(given, notes) if alone else None,  # the file does not say whose it is
         notes=notes,
     )
 
 
-def _plate(file: C3dFile, k: int, metres: float) -> LoadRecord:
-    corners = file.numbers("FORCE_PLATFORM:CORNERS").reshape(-1, 4, 3)[k] * metres
-    origin = file.numbers("FORCE_PLATFORM:ORIGIN").reshape(-1, 3)[k] * metres
-    channels = file.numbers("FORCE_PLATFORM:CHANNEL").reshape(-1, 6)[k].astype(int) - 1
-    force, moment = file.analogs[:, channels[:3]], file.analogs[:, channels[3:]] * metres
-    x, y = corners[0] - corners[1], corners[0] - corners[3]
-    z = np.cross(x, y)
-    axes = np.array([a / np.linalg.norm(a) for a in (x, np.cross(z, x), z)])
-    origin = -origin if origin[2] > 0 else origin
-    moment = min(
-        (moment + np.cross(force, origin * [s, s, 1]) for s in (1, -1)),
-        key=lambda m: np.nansum(np.abs(pressure_centres(force, m, np.eye(3)[2]))),
+def _labels(given: Parameters, count: int) -> list[str]:
+    """Whole labels, with any subject's prefix set off by a colon."""
+    labels, descriptions = (
+        given.texts(f"POINT:{key}", count) for key in ("LABELS", "DESCRIPTIONS")
     )
-    return plate_record(
-        f"plate {k + 1}",
-        file.analog_time,
-        force @ axes,
-        moment @ axes,
-        corners.mean(0),
-        axes[2],
-        corners,
-    )
+    repeats = Counter(labels)
+    for k, (label, description) in enumerate(zip(labels, descriptions, strict=True)):
+        if repeats[label] > 1 and description.startswith(label):  # the label was cut short
+            labels[k] = description
+    for prefix in given.texts("SUBJECTS:LABEL_PREFIXES"):
+        if name := prefix.rstrip(":_ "):
+            start = re.compile(f"^{re.escape(name)}[:_ ]")
+            labels = [f"{name}:{x[len(name) + 1 :]}" if start.match(x) else x for x in labels]
+    return labels
+
+
+def _markers_among(layout: Layout, notes: list[str]) -> dict[int, str]:
+    """The points that were measured and labelled, by column."""
+    given, path = layout.parameters, layout.path
+    labels = _labels(given, layout.points)
+    if layout.points and given.damaged and not any(labels):
+        raise damaged(path, "damaged: the markers' labels cannot be read")
+    groups = [*_OUTPUTS, *(name.upper() for name in given.texts("POINT:TYPE_GROUPS"))]
+    declared = {name for group in groups for name in given.texts(f"POINT:{group}")}
+    stored, present = given.texts("POINT:LABELS", layout.points), set(labels)
+    markers, outputs, unlabelled = {}, [], 0
+    for k, label in enumerate(labels):
+        virtual = _SEGMENT.fullmatch(label) and {label[:-1] + end for end in "OALP"} <= present
+        if re.fullmatch(r"(?i)(.*:)?(\*\d*|unlabell?ed.*)?", label):
+            unlabelled += 1
+        elif virtual or points.is_quantity(label) or {stored[k], label.split(":")[-1]} & declared:
+            outputs.append(label)
+        else:
+            markers[k] = label
+    if outputs:
+        notes.append(f"Left out, as a model's outputs and not markers: {listed(outputs)}.")
+    if unlabelled:
+        notes.append(f"{unlabelled} points with no label were left out.")
+    if not markers:
+        raise MyostageError(
+            f"{path}: there are no labelled markers among its {layout.points} points. Label them "
+            "in the capture software, and export the trial with its markers."
+        )
+    return markers
+
+
+def _joined(names: list[str], positions: Floats, notes: list[str]) -> tuple[list[str], Floats]:
+    """Points of one name that are never seen together are pieces of one marker's path."""
+    first: dict[str, int] = {}
+    pieces = []
+    for k, name in enumerate(names):
+        whole, seen = first.setdefault(name, k), ~np.isnan(positions[:, k, 0])
+        if whole != k and np.isnan(positions[seen, whole]).all():
+            positions[seen, whole] = positions[seen, k]
+            pieces.append(k)
+    if not pieces:
+        return names, positions
+    joined = listed(dict.fromkeys(names[k] for k in pieces))
+    notes.append(f"Stored in pieces, which were joined: {joined}.")
+    return [x for k, x in enumerate(names) if k not in pieces], np.delete(positions, pieces, axis=1)

@@ -1,4 +1,4 @@
-"""D-Flow's text files of bone rotations and muscle activity."""
+"""D-Flow's text files: their columns, and the bone rotations and muscle activity in them."""
 
 import re
 from collections import Counter
@@ -16,6 +16,7 @@ from myostage.support.files import open_text
 _LONGEST_HEADER = 40
 # A spreadsheet's #N/A or #REF! is a bad value, not a comment.
 _COMMENT = re.compile(r'[ "]*#(?!N/A|[A-Z/0]+[!?])')
+_HEADER = r'(?i)(^|[\t,;])[\s"%#]*time[ _]?stamp"?([\s,;]|$)'
 _JITTER = 0.05  # s; how far a stamp may stray from its frame's instant
 _SPELLINGS = {"rhumeral": "rhumerus", "root": "pelvis", "extensorhalllongus": "extensorhallongus"}
 
@@ -42,12 +43,18 @@ class Recording:
     notes: list[str]
 
 
-def header_line(head: list[tuple[int, str]]) -> int | None:
+@dataclass
+class Columns:
+    labels: list[str]
+    values: Floats
+    lines: Floats  # each row's line in the file
+    stamps: Floats
+    frames: Floats | None
+
+
+def header_line(head: list[tuple[int, str]], pattern: str = _HEADER) -> int | None:
     """Which of a file's first lines names D-Flow's columns."""
-    starts = (
-        re.search(r'(?i)(^|[\t,;])[\s"%#]*time[ _]?stamp"?([\s,;]|$)', line) for _, line in head
-    )
-    return next((k for k, match in enumerate(starts) if match), None)
+    return next((k for k, (_, line) in enumerate(head) if re.search(pattern, line)), None)
 
 
 def labels_of(line: str) -> list[str]:
@@ -92,6 +99,34 @@ def layout_of(labels: list[str]) -> Layout:
     return Layout(lines, bones, triple("pelvis.pos", "pos.", "position."), notes)
 
 
+def markers_of(labels: list[str]) -> dict[str, list[int]]:
+    """Each marker's three columns. HBM's segments have positions too, but also rotations."""
+    column = {label.casefold(): k for k, label in enumerate(labels)}
+    segments = {_folded(bone) for bone in BONES}
+    stems = [label[:-5] for label in labels if label.casefold().endswith(".posx")]
+    return {
+        stem: [column[f"{stem.casefold()}.pos{axis}"] for axis in "xyz"]
+        for stem in stems
+        if all(f"{stem.casefold()}.pos{axis}" in column for axis in "yz")
+        and f"{stem.casefold()}.rotx" not in column
+        and stem not in segments
+    }
+
+
+def why_no_markers(labels: list[str]) -> str:
+    flat = [label[:-5] for label in labels if label.endswith(".PosX")]
+    flat = [stem for stem in flat if f"{stem}.PosZ" not in labels]
+    if flat:
+        return (
+            f"the markers {listed(flat, 3)} have no PosZ, so this is an extract of one plane. Give "
+            "the whole file that D-Flow's mocap module wrote."
+        )
+    return (
+        f"none of the columns ({listed(labels[1:], 4) or 'none'}) is a marker's, such as "
+        "LHEE.PosX. Record the markers with D-Flow's mocap module."
+    )
+
+
 class _CountedLines(Lines):
     def count_rows(self, delimiter: str) -> None:
         """Drop comments, and lead each row with its line number, since time stamps may repeat."""
@@ -104,36 +139,40 @@ class _CountedLines(Lines):
         return super().error(line, re.sub(counts, lambda found: str(int(found[0]) - 1), message))
 
 
-def read_dflow(path: Path) -> Recording:
+def read_columns(path: Path, clock: str = "TimeStamp", header: str = _HEADER) -> Columns:
+    """`clock` is the column of time stamps, and `header` the pattern of the row that names it."""
     with open_text(path, "a D-Flow file") as file:
         lines = _CountedLines(path, file)
         head = lines.peek(_LONGEST_HEADER)
-        at = header_line(head)
+        at = header_line(head, header)
         if at is None:
-            raise MyostageError(
-                f"{path}: no row names a TimeStamp column, as D-Flow's header does."
-            )
+            raise MyostageError(f"{path}: no row names a {clock} column, as D-Flow's header does.")
         labels = labels_of(head[at][1])
+        folded = [_folded(label) for label in labels]
         repeated = [label for label, count in Counter(labels).items() if count > 1 and label]
-        if "timestamp" not in map(_folded, labels):
-            raise lines.error(head[at][0], "no column is named just TimeStamp.")
+        if _folded(clock) not in folded:
+            raise lines.error(head[at][0], f"no column is named just {clock}.")
         if repeated:
             raise lines.error(head[at][0], f"several columns are named {listed(repeated)}.")
-        layout = layout_of(labels)
-        if not (layout.lines or layout.bones):
-            raise lines.error(
-                head[at][0],
-                f"the columns ({listed(labels[1:], 4) or 'none'}) are neither HBM's action lines, "
-                "such as R_Soleus, nor bone rotations, such as pelvis.RotX. Record those in "
-                "D-Flow, or export the markers as TRC.",
-            )
         lines.skip(at + 1)
         lines.count_rows(delimiter_of(head[at][1].lstrip("%# ")) or " ")
         table = read_rows(lines, len(labels) + 1, time_column=0, group=1, single=False)
-    values, folded = table.values, [_folded(label) for label in labels]
+    values = table.values
     frames = values[:, folded.index("framenumber")] if "framenumber" in folded else None
-    time, kept = _pace(path, table.time, values[:, folded.index("timestamp")], frames)
-    values, activity = values[kept], None
+    return Columns(labels, values, table.time, values[:, folded.index(_folded(clock))], frames)
+
+
+def read_dflow(path: Path) -> Recording:
+    table = read_columns(path)
+    layout = layout_of(table.labels)
+    if not (layout.lines or layout.bones):
+        raise MyostageError(
+            f"{path}: the columns ({listed(table.labels[1:], 4) or 'none'}) are neither markers, "
+            "such as LHEE.PosX, nor HBM's action lines, such as R_Soleus, nor bone rotations, such "
+            "as pelvis.RotX. Record one of those in D-Flow."
+        )
+    time, kept = pace(path, table.lines, table.stamps, table.frames)
+    values, activity = table.values[kept], None
     if layout.lines:
         activity = np.full((len(time), len(ACTION_LINES)), np.nan)
         places = [ACTION_LINES.index(name) for name in layout.lines]
@@ -143,7 +182,7 @@ def read_dflow(path: Path) -> Recording:
     return Recording(path, time, activity, bones, root, layout.notes)
 
 
-def _pace(
+def pace(
     path: Path, numbers: Floats, stamps: Floats, frames: Floats | None
 ) -> tuple[Floats, list[int]]:
     """Rising times, and their rows. Stamps jitter and bunch, so the frame count paces them."""

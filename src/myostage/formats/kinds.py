@@ -6,14 +6,16 @@ from itertools import islice
 from pathlib import Path
 
 from myostage.formats import dflow, storage
-from myostage.formats.c3d_file import is_c3d
+from myostage.formats.anc import is_anc
+from myostage.formats.c3d_layout import is_c3d, read_layout
+from myostage.formats.dflow_record import is_record
 from myostage.formats.table import words
 from myostage.formats.trc import is_trc
 from myostage.support.errors import MyostageError
 from myostage.support.files import open_text
 from myostage.support.xmltree import read_xml
 
-EXPECTED = "a BVH, TRC, MOT, STO or D-Flow file, a model, or an analysis folder"
+EXPECTED = "a C3D, BVH, TRC, MOT, STO or D-Flow file, a model, or an analysis folder"
 
 
 class Kind(Enum):
@@ -22,6 +24,8 @@ class Kind(Enum):
     ANGLES = "table of joint angles"
     DFLOW_MOTION = "D-Flow motion"
     DFLOW_ACTIVITY = "D-Flow muscle activity"
+    DFLOW_RECORD = "D-Flow record-module file"
+    ANALOG = "file of analog channels"
     MODEL = "model"
     MOMENTS = "table of joint moments"
     MUSCLES = "table of muscle activations or forces"
@@ -32,6 +36,12 @@ class Kind(Enum):
     OTHER_RESULT = "table of results"
 
 
+# Why a file of each kind is no use alone.
+ALONE = {
+    Kind.DFLOW_RECORD: "this is from D-Flow's record module, and holds no motion. Give it with the "
+    "file that the mocap module wrote.",
+    Kind.ANALOG: "this holds analog channels, and no motion. Give it with the trial's markers.",
+}
 _TAGS = {"Model": Kind.MODEL, "ExternalLoads": Kind.LOADS, "InverseKinematicsTool": Kind.IK_SETUP}
 _TITLES = {
     "joint powers|reserve moments|frame quality|marker errors": Kind.OTHER_RESULT,
@@ -47,7 +57,7 @@ _MUSCLE = re.compile(r"(?i)soleus|gas|vas|glut|glm|tib_?ant|psoas|^bic|^tri|delt
 def kind_of(path: Path) -> Kind:
     """Raises an error that says why, for a file of no known kind."""
     if is_c3d(path):
-        return Kind.MARKERS
+        return _c3d_kind(path)
     with open_text(path, EXPECTED) as file:
         lines = enumerate(islice(file, storage.LONGEST_HEADER), 1)
         head = [(n, line) for n, line in lines if line.strip()]
@@ -60,20 +70,30 @@ def kind_of(path: Path) -> Kind:
         return Kind.BVH
     if is_trc(head):
         return Kind.MARKERS
+    if is_anc(head):
+        return Kind.ANALOG
     if (at := dflow.header_line(head)) is not None:
-        layout = dflow.layout_of(dflow.labels_of(head[at][1]))
-        return Kind.DFLOW_ACTIVITY if layout.lines and not layout.bones else Kind.DFLOW_MOTION
-    if any(re.match(r"# EVENT |Time\t.*BeltSpeed", line) for _, line in head):
-        raise MyostageError(
-            f"{path}: this is from D-Flow's record module, and holds no motion. Give the files "
-            "that its mocap module wrote."
-        )
+        labels = dflow.labels_of(head[at][1])
+        layout = dflow.layout_of(labels)
+        if layout.lines and not layout.bones:
+            return Kind.DFLOW_ACTIVITY
+        markers = any(label.casefold().endswith(".posx") for label in labels)
+        return Kind.MARKERS if markers and not layout.bones else Kind.DFLOW_MOTION
+    if is_record(head):
+        return Kind.DFLOW_RECORD
     if (at := storage.label_line(head)) is not None:
         return _table_kind(start if at else "", words(head[at][1])[1:])
     raise MyostageError(
         f"{path}: this has no header that is known (it starts {start[:40]!r}), so it is truncated "
         f"or of another kind. Give {EXPECTED}."
     )
+
+
+def _c3d_kind(path: Path) -> Kind:
+    try:
+        return Kind.MARKERS if read_layout(path).points else Kind.ANALOG
+    except MyostageError:
+        return Kind.MARKERS  # so that it is not passed over, and reading it says what is wrong
 
 
 def _xml_kind(path: Path) -> Kind:

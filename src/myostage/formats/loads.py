@@ -42,20 +42,26 @@ def read_external_loads(path: Path, forces: Path | None) -> Loads:
 
 
 def _read_forces(path: Path) -> Storage:
-    """Where a recording skips rows, a row of NaN keeps the gap from being interpolated."""
     storage = read_storage(path, "a MOT or STO file of forces", single=True)
-    time, names, values = storage.series.time, storage.series.names, storage.series.values
+    time, values, gaps = marked_gaps(storage.series.time, storage.series.values)
+    if gaps:
+        storage.notes.append(f"{path.name} has no rows for {listed(gaps)}.")
+        storage.series = Series(time, storage.series.names, values)
+    return storage
+
+
+def marked_gaps(time: Floats, values: Floats) -> tuple[Floats, Floats, list[str]]:
+    """Where a recording skips rows, a row of NaN keeps the gap from being interpolated."""
     gaps = np.diff(time)
     # A file with fewer rows than that throughout gives key values, to be joined by lines.
     if not len(gaps) or (usual := float(np.median(gaps))) > _LONGEST_GAP:
-        return storage
+        return time, values, []
     holes = np.flatnonzero(gaps > max(_LONGEST_GAP, 2.5 * usual))
-    if len(holes):
-        where = listed(f"{time[k]:.3f}-{time[k + 1]:.3f} s" for k in holes)
-        storage.notes.append(f"{path.name} has no rows for {where}.")
-        time = np.insert(time, holes + 1, time[holes] + gaps[holes] / 2)
-        storage.series = Series(time, names, np.insert(values, holes + 1, np.nan, axis=0))
-    return storage
+    if not len(holes):
+        return time, values, []
+    where = [f"{time[k]:.3f}-{time[k + 1]:.3f} s" for k in holes]
+    time = np.insert(time, holes + 1, time[holes] + gaps[holes] / 2)
+    return time, np.insert(values, holes + 1, np.nan, axis=0), where
 
 
 def _described(node: Node, series: Series, file: Path) -> LoadRecord:

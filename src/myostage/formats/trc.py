@@ -1,12 +1,13 @@
 """TRC marker files."""
 
 import re
-from collections import Counter
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
+from myostage.formats import points
+from myostage.formats.mass import opencap_mass
 from myostage.formats.table import (
     Lines,
     as_label,
@@ -16,16 +17,12 @@ from myostage.formats.table import (
     words,
     write_rows,
 )
-from myostage.signals.markers import cloud_size
 from myostage.signals.series import Series
 from myostage.signals.timing import regularise
 from myostage.signals.trial import LONG_TRIAL, Trial
-from myostage.support.arrays import Floats
-from myostage.support.errors import MyostageError, listed, unknown_name
+from myostage.support.errors import MyostageError
 from myostage.support.files import open_text
 
-METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001}
-_SPELLINGS = {"met": "m", "cen": "cm", "mil": "mm"}
 _LONGEST_HEADER = 40
 
 
@@ -37,7 +34,7 @@ def _names_markers(line: str) -> bool:
     return re.match(r'[\s"]*frame ?#?[\s",;]+time\b', line, re.IGNORECASE) is not None
 
 
-def read_trc(path: Path, unit: str | None = None) -> Trial:
+def read_trc(path: Path, unit: str | None = None, person: str | None = None) -> Trial:
     """Blank cells, NaN and a position of exactly zero all mean a hidden marker."""
     with open_text(path, "a TRC file") as file:
         lines = Lines(path, file)
@@ -57,11 +54,11 @@ def read_trc(path: Path, unit: str | None = None) -> Trial:
         long = lines.total > LONG_TRIAL
         table = read_rows(lines, 2 + 3 * len(names), time_column=1, group=3, single=long)
     positions, notes = table.values.reshape(-1, len(names), 3), table.notes
-    zeros = ~positions.any(axis=2)
-    positions[zeros | np.isnan(positions).any(axis=2)] = np.nan
-    if zeros.any():
-        notes.append(f"{zeros.sum()} marker positions of exactly zero were taken as hidden.")
-    positions *= _metres(unit or settings.get("units"), positions, path, notes)
+    kept, _ = points.one_person(names, person, path, notes)
+    if list(kept) != list(range(len(names))):
+        positions = positions[:, list(kept)]
+    points.hide_zeros(positions, notes)
+    positions *= points.metres(unit or settings.get("units"), positions, path, notes)
     stated = number(settings.get("numframes", ""))
     if stated is not None and stated != len(positions):
         fewer = " It may be truncated." if stated > len(positions) else ""
@@ -79,8 +76,9 @@ def read_trc(path: Path, unit: str | None = None) -> Trial:
             )
         notes.append(f"The time stamps give {rate:.4g} Hz, where the header says {stated_rate:g}.")
     notes += [note] if note else []
-    markers = Series(time, _distinct(names, notes), positions)
-    return Trial(name=path.name, rate=rate, markers=markers, notes=notes)
+    markers = Series(time, points.distinct(list(kept.values()), notes), positions)
+    mass = opencap_mass(path, notes)
+    return Trial(name=path.name, rate=rate, markers=markers, mass=mass, notes=notes)
 
 
 def _settings(header: list[str]) -> dict[str, str]:
@@ -99,33 +97,6 @@ def _marker_names(line: str, settings: dict[str, str]) -> list[str]:
     # Between tabs a name may hold spaces, unless that gives too few.
     spaced = " ".join(names).split()
     return spaced if number(settings.get("nummarkers", "")) == len(spaced) else names
-
-
-def _distinct(names: list[str], notes: list[str]) -> list[str]:
-    seen: Counter[str] = Counter()
-    distinct = []
-    for name in names:
-        seen[name] += 1
-        distinct.append(name if seen[name] == 1 else f"{name}#{seen[name]}")
-    repeated = [name for name, count in seen.items() if count > 1]
-    if repeated:
-        notes.append(f"Several columns are named {listed(repeated)}. The first of each is used.")
-    return distinct
-
-
-def _metres(unit: str | None, positions: Floats, path: Path, notes: list[str]) -> float:
-    if unit is not None and number(unit) is None:
-        unit = _SPELLINGS.get(unit.lower()[:3], unit.lower())
-        if unit not in METRES:
-            raise unknown_name("unit of length", unit, METRES, str(path))
-        return METRES[unit]
-    size = cloud_size(positions)
-    # Markers span between a hand and a body, which tells metres from millimetres.
-    for guess in ("m", "mm"):
-        if 0.25 < size * METRES[guess] < 2.5:
-            notes.append(f"{path.name} gives no unit. Guessed {guess}; set it with --length-unit.")
-            return METRES[guess]
-    raise MyostageError(f"{path}: the header gives no Units. Add them, or use --length-unit.")
 
 
 def write_trc(path: Path, markers: Series, rate: float) -> None:

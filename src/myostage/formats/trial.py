@@ -4,19 +4,26 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from myostage.formats import storage
+from myostage.formats import dflow, storage
+from myostage.formats.anc import is_anc, read_anc
 from myostage.formats.c3d import read_c3d
-from myostage.formats.c3d_file import is_c3d
+from myostage.formats.c3d_layout import is_c3d, read_layout
+from myostage.formats.c3d_samples import read_samples
+from myostage.formats.dflow_markers import read_dflow_markers
+from myostage.formats.dflow_record import is_record
+from myostage.formats.emg import c3d_emg, emg_among
 from myostage.formats.ik_setup import read_ik_setup
+from myostage.formats.kinds import ALONE, Kind
 from myostage.formats.loads import Loads, read_external_loads, read_force_plates
 from myostage.formats.trc import is_trc, read_trc
 from myostage.signals.series import Series
 from myostage.signals.timing import regularise
 from myostage.signals.trial import Trial
-from myostage.support.errors import MyostageError, unknown_name
+from myostage.support.errors import MyostageError, listed, unknown_name
 from myostage.support.files import PathLike, open_text
 
-_EXPECTED = "a TRC file of markers, or a MOT or STO file of joint angles"
+_EXPECTED = "a C3D, TRC or D-Flow file of markers, or a MOT or STO file of joint angles"
+_EXPECTED_EMG = "an ANC, C3D, MOT, STO or CSV file of EMG"
 
 
 def load_trial(
@@ -25,17 +32,27 @@ def load_trial(
     loads: PathLike | None = None,
     forces: PathLike | None = None,
     ik_setup: PathLike | None = None,
+    emg: PathLike | None = None,
+    record: PathLike | None = None,
+    person: str | None = None,
     length_unit: str | None = None,
     angle_unit: str | None = None,
 ) -> Trial:
-    """Read markers (TRC) or joint angles (MOT, STO), with what goes with them.
+    """Read markers (C3D, TRC, D-Flow) or joint angles (MOT, STO), with what goes with them.
 
     `loads` is OpenSim's external-loads XML. `forces` is a force file: with `loads` it replaces the
     one named there, and alone its plates are given to the nearest feet. `ik_setup` gives marker
-    weights, coordinate tasks and a time range. `length_unit` (m, cm, mm) and `angle_unit` (degrees,
-    radians) overrule the header. Hidden markers and dropped frames become NaN.
+    weights, coordinate tasks and a time range. `emg` is an ANC or C3D file, or a table, on the
+    trial's clock. Forces and EMG given so replace the file's own. `record` is a file of D-Flow's
+    record module. `person` chooses among markers named like Name:LASI. `length_unit` (m, cm, mm)
+    and `angle_unit` (degrees, radians) overrule the header. Hidden markers and dropped frames
+    become NaN. The lab's axes are kept.
     """
-    trial = replace(_read_motion(Path(path), length_unit, angle_unit), files=[Path(path).resolve()])
+    path, record = Path(path), None if record is None else Path(record)
+    trial = _read_motion(path, record, person, length_unit, angle_unit)
+    trial = replace(trial, files=[each.resolve() for each in (path, record) if each])
+    if emg is not None:
+        trial = _with_emg(trial, Path(emg))
     force_file = None if forces is None else Path(forces)
     if loads is not None:
         trial = _with_loads(trial, read_external_loads(Path(loads), force_file))
@@ -49,19 +66,70 @@ def load_trial(
 
 def _with_loads(trial: Trial, loads: Loads) -> Trial:
     notes, files = [*trial.notes, *loads.notes], [*trial.files, loads.file.resolve()]
+    if trial.loads:
+        notes.append(f"The forces of {loads.file.name} replace the plates of {trial.name}.")
     return replace(trial, loads=loads.records, notes=notes, files=files)
 
 
-def _read_motion(path: Path, length_unit: str | None, angle_unit: str | None) -> Trial:
+def _head(path: Path, expected: str) -> list[tuple[int, str]]:
+    with open_text(path, expected) as file:
+        return list(enumerate(islice(file, storage.LONGEST_HEADER), 1))
+
+
+def _with_emg(trial: Trial, path: Path) -> Trial:
+    notes = list(trial.notes)
     if is_c3d(path):
-        return read_c3d(path, length_unit)
-    with open_text(path, _EXPECTED) as file:
-        head = list(enumerate(islice(file, storage.LONGEST_HEADER), 1))
+        layout = read_layout(path)
+        _, channels = read_samples(layout)
+        emg = c3d_emg(layout, channels, notes, expected=True)
+        notes += layout.notes
+    else:
+        if is_anc(_head(path, _EXPECTED_EMG)):
+            channels = read_anc(path, notes)
+        else:
+            table = storage.read_storage(path, _EXPECTED_EMG)
+            channels, notes = table.series, notes + table.notes
+        emg = emg_among(channels, notes, expected=True)
+    if emg is None:
+        found = listed(channels.names) or "none"
+        raise MyostageError(
+            f"{path}: no channel holds EMG; there are {found}. Give {_EXPECTED_EMG}."
+        )
+    (first, last), (start, end) = emg.time[[0, -1]], trial.time[[0, -1]]
+    slow = len(emg.time) > 1 and len(emg.time) - 1 < 5 * (last - first)
+    if first > end or last < start or slow:
+        raise MyostageError(
+            f"{path}: its {len(emg.time)} samples run from {first:g} to {last:g} s, and the motion "
+            f"from {start:g} to {end:g} s. Give EMG on the same clock, in seconds."
+        )
+    return replace(trial, emg=emg, notes=notes, files=[*trial.files, path.resolve()])
+
+
+def _read_motion(
+    path: Path,
+    record: Path | None,
+    person: str | None,
+    length_unit: str | None,
+    angle_unit: str | None,
+) -> Trial:
+    binary = is_c3d(path)
+    head = [] if binary else _head(path, _EXPECTED)
     start = next((line.strip() for _, line in head if line.strip()), "")
     if start.startswith("<"):
         raise MyostageError(f"{path}: this is XML, as a model or set-up file is. Give {_EXPECTED}.")
+    if not is_trc(head) and dflow.header_line(head) is not None:
+        return read_dflow_markers(path, length_unit, person, record)
+    if is_anc(head) or is_record(head):
+        raise MyostageError(f"{path}: {ALONE[Kind.ANALOG if is_anc(head) else Kind.DFLOW_RECORD]}")
+    if record is not None:
+        raise MyostageError(
+            f"{record} can only be aligned with a file of D-Flow's mocap module, by its time "
+            f"stamps, and {path.name} is not one."
+        )
+    if binary:
+        return read_c3d(path, length_unit, person)
     if is_trc(head):
-        return read_trc(path, length_unit)
+        return read_trc(path, length_unit, person)
     if storage.label_line(head) is None:
         raise MyostageError(
             f"{path}: this has no header that is known (it starts {start[:40]!r}), so it is "
