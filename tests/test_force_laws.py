@@ -21,6 +21,12 @@ KINDS = {
     "DeGrooteFregly2016Muscle": {"active_force_width_scale": 1.5},
     "RigidTendonMuscle": {"max_contraction_velocity": 6},
     "Schutte1993Muscle_Deprecated": {"max_contraction_velocity": 6},
+    "Thelen2003Muscle_Deprecated": {
+        "KshapeActive": 0.4,
+        "KshapePassive": 5,
+        "FmaxMuscleStrain": 0.5,
+        "FmaxTendonStrain": 0.045,
+    },
 }
 
 

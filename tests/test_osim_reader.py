@@ -46,7 +46,7 @@ def added(element):
         (('(<Coordinate name="knee">)', r"\1<prescribed>true</prescribed>"), "prescribed"),
         (("<mass>7<", "<mass>7,5<"), r"line \d+: Body 'thigh' has '7,5' for <mass>"),
         (("/bodyset/shank", "/bodyset/shnak"), "no frame named 'shnak'. Did you mean shank"),
-        ((r'Version="4\d+"', 'Version="30000"'), "version is 30000.*save it again"),
+        ((r'Version="4\d+"', 'Version="20301"'), "version is 20301.*save it again"),
         (("<JointSet.*", ""), "truncated"),
         (("^.*", ""), "empty"),
     ],

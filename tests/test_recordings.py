@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import opensim
 import pytest
 from scipy.interpolate import CubicSpline
 
@@ -13,7 +12,7 @@ from myostage.bench.versus_opensim import load_folder
 from myostage.formats.storage import read_storage
 from myostage.kernels.layout import OPENSIM_ELLIPSOID, OPENSIM_TORUS
 
-from helpers import osim
+from helpers import old_osim, osim
 from helpers.trials import rms
 
 TRIALS = ["walk", "treadmill", "elbow"]
@@ -62,12 +61,12 @@ def test_every_muscles_length_and_moment_arms_are_opensims(data, name):
     assert_paths_agree(data / f"{name}.osim")
 
 
-def test_an_arm_with_every_kind_of_wrap_agrees_once_opensim_has_upgraded_it(data, tmp_path):
-    old = data / "models" / "arm_wraps_v30000.osim"
-    with pytest.raises(MyostageError, match="version is 30000"):
-        myostage.load_model(old)
-    opensim.Model(str(old)).printToXML(str(tmp_path / "arm.osim"))
-    assert_paths_agree(tmp_path / "arm.osim")
+@pytest.mark.parametrize(
+    "name", ["arm26_v20302", "gait2392_v20303", "arm_wraps_v30000", "gait10dof_v30000"]
+)
+def test_an_older_model_is_read_as_opensim_upgrades_it(data, name):
+    assert_paths_agree(data / "models" / f"{name}.osim")
+    old_osim.assert_read_as_opensim_does(data / "models" / f"{name}.osim")
 
 
 def test_the_closed_loop_is_refused_by_name(data):

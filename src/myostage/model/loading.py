@@ -20,7 +20,7 @@ def load_model(path_or_name: PathLike | None = None) -> Model:
         return Model(read_builtin())
     path = Path(path_or_name)
     root = read_xml(path, f"an .osim or MJCF model, or the name {BUILT_IN}")
-    if root.tag == "OpenSimDocument":
+    if root.tag in ("OpenSimDocument", "Model"):
         return Model(read_osim(root))
     if root.tag == "mujoco":
         from myostage.model.mjcf import read_mjcf

@@ -44,6 +44,11 @@ class Joint:
         return Joint(self.node, self.child, self.parent, steps, self.coordinates)
 
 
+def coordinate_count(kind: str) -> int:
+    """How many coordinates a kind of joint has. Zero if the kind does not decide that."""
+    return len(_SIMPLE.get(kind, ()))
+
+
 def read_joint(node: Node, components: Components) -> Joint:
     coordinates = [_read_coordinate(each) for each in node.find_all("coordinates/Coordinate")]
     names = [coordinate.name for coordinate in coordinates]

@@ -11,6 +11,7 @@ from myostage.model.functions import Function
 from myostage.model.osim import default_curves
 from myostage.model.osim.components import ORIGIN, Components
 from myostage.model.osim.functions import function_in
+from myostage.model.osim.old_thelen import old_thelen
 from myostage.model.spec import Motion, MuscleSpec, PointSpec, WrapSpec
 from myostage.support.errors import unknown_name
 from myostage.support.xmltree import Node
@@ -22,6 +23,7 @@ _FLOORS = {
     "Millard2012EquilibriumMuscle": 0.01,
     "DeGrooteFregly2016Muscle": 0.0,
     "RigidTendonMuscle": 0.0,
+    "Thelen2003Muscle_Deprecated": 0.0,
     **dict.fromkeys(_SCHUTTE, 0.0),
 }
 _MILLARD = {
@@ -183,6 +185,8 @@ def _law(node: Node) -> ForceLaw:
         return _millard(node, steepest)
     if node.tag == "DeGrooteFregly2016Muscle":
         return force_laws.DeGroote(node.positive("active_force_width_scale", 1.0))
+    if node.tag == "Thelen2003Muscle_Deprecated":
+        return old_thelen(node)
 
     def curve(name: str, default: Function) -> Function:
         return function_in(node, name) or default

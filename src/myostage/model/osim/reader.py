@@ -10,11 +10,11 @@ from myostage.model.osim.functions import function_in
 from myostage.model.osim.joints import Joint, read_joint
 from myostage.model.osim.meshes import read_meshes
 from myostage.model.osim.muscles import MuscleReader
+from myostage.model.osim.upgrade import CURRENT, OLDEST, upgrade
 from myostage.model.spec import GROUND, BodySpec, Coupling, ModelSpec, Station
 from myostage.support.errors import MyostageError, listed, unknown_name
 from myostage.support.xmltree import Node
 
-_OLDEST = 40000
 # Measured loads stand in for contact, and reserves for every actuator that is not a muscle.
 _REPLACED = ("Contact", "HuntCrossley", "ElasticFoundation", "HalfSpace", "Actuator")
 _PASSIVE = ("Force", "Ligament", "Spring", "Damper", "Bushing")
@@ -22,10 +22,12 @@ _STRUCTURE = ("Ground", "Body", "Coordinate", "PhysicalOffsetFrame", "Marker", "
 
 
 def read_osim(document: Node) -> ModelSpec:
-    model = _model_in(document)
+    model, version = _model_in(document)
+    changes = upgrade(model, version) if version < CURRENT else []
     components = Components(model)
     gravity = np.array(model.numbers("gravity", (0.0, -9.80665, 0.0)))
     spec = ModelSpec(model.name or document.path.stem, "osim", document.path.resolve(), gravity)
+    spec.changes += changes
     parts = _sort(components, spec)
     _refuse_constraints(parts["constraint"])
     joints = [read_joint(node, components) for node in parts["joint"]]
@@ -47,28 +49,30 @@ def read_osim(document: Node) -> ModelSpec:
     for node in parts["passive"]:
         # Net joint moments include passive forces, but the muscles' share of them does not.
         if spec.muscles:
+            switch = "<appliesForce> to false" if version > 30508 else "<isDisabled> to true"
             raise node.error(
                 "is not supported, and would change the muscle forces. To analyse without it, "
-                "remove it or set its <appliesForce> to false."
+                f"remove it or set its {switch}."
             )
         spec.ignored.append(node.label)
     return spec
 
 
-def _model_in(document: Node) -> Node:
-    model = document.child("Model")
+def _model_in(document: Node) -> tuple[Node, int]:
+    # The first versions had no document around the model.
+    model = document if document.tag == "Model" else document.child("Model")
     if model is None:
         found = listed(each.tag for each in document) or "nothing"
         raise MyostageError(
             f"{document.path}: this holds {found}, not a Model. Give an .osim file."
         )
-    version = document.element.get("Version", "0").strip()
-    if not version.isdigit() or int(version) < _OLDEST:
+    version = document.element.get("Version", "").strip() or "not given"
+    if not version.isdecimal() or int(version) < OLDEST:
         raise MyostageError(
-            f"{document.path}: the file's version is {version}, and {_OLDEST} or later is needed. "
-            "Open the model in OpenSim 4 and save it again."
+            f"{document.path}: the file's version is {version}, and {OLDEST} or later is needed. "
+            "Open the model in OpenSim 3.3 or 4 and save it again."
         )
-    return model
+    return model, int(version)
 
 
 def _sort(components: Components, spec: ModelSpec) -> dict[str, list[Node]]:
@@ -133,6 +137,8 @@ def _body(node: Node, joint: Joint) -> BodySpec:
     if not 0 <= mass < np.inf:
         raise node.error(f"has a mass of {mass:g}. Give kilograms, zero or more.")
     inertia = np.array(node.numbers("inertia", (0.0,) * 6))[[[0, 3, 4], [3, 1, 5], [4, 5, 2]]]
+    # OpenSim takes no notice of a massless body's inertia, and older models often give one.
+    inertia *= mass > 0
     centre = np.array(node.numbers("mass_center", ORIGIN))
     return BodySpec(node.name, joint.parent, joint.steps, mass, centre, inertia)
 
