@@ -131,6 +131,8 @@ def test_the_first_betas_joints_have_a_set_and_still_hold_their_offsets(edited):
         (('"30000"', '"20301"'), "version is 20301, and 20302 or later.*OpenSim.*save it again"),
         (("<OpenSimDocument.*?>(.*)</OpenSimDocument>", r"\1"), "not given.*save it again"),
         (("<isDisabled> true", "<isDisabled> false"), "'stop' is not.*<isDisabled> to true"),
+        (('<MarkerSet name=""', '<MarkerSet file="set.xml"'), "MarkerSet.*another file, set.xml"),
+        (('"rotation2"', '"r2"'), "no axis of a joint named 'r2'"),
         (("<parent_body> upper", "<parent_body> uper"), "'uper'. Did you mean upper"),
         (("<parent_body> upper", "<parent_body>"), "PinJoint 'lower' has no <parent_body>"),
         (("<Joint><WeldJoint.*?</Joint>", "<Joint/>"), "Body 'ring' is not joined"),
@@ -159,6 +161,11 @@ def test_an_error_gives_the_old_files_own_line_and_tag(edited, padding):
 def test_a_constraint_that_is_switched_off_frees_its_coordinate(edited):
     model = myostage.load_model(edited(r'(tenodesis">\s*<isDisabled>) false', r"\1 true"))
     assert "wrist" in model.coordinate_names
+
+
+def test_an_actuator_under_its_old_name_is_ignored_as_others_are(edited):
+    model = myostage.load_model(edited("<CoordinateLimit", r'<GeneralizedForce name="help"/>\g<0>'))
+    assert "CoordinateActuator 'help'" in model.info()["ignored"]
 
 
 def test_a_markers_name_keeps_its_spaces(edited):

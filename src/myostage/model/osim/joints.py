@@ -13,6 +13,7 @@ from myostage.model.transforms import X, Y, Z
 from myostage.support.errors import unknown_name
 from myostage.support.xmltree import Node
 
+_AXES = [f"{kind}{k}" for kind in ("translation", "rotation") for k in (1, 2, 3)]
 _TURNS = ((0, False, X), (1, False, Y), (2, False, Z))
 # Each motion's place among the joint's coordinates, whether it slides, and its axis.
 _SIMPLE = {
@@ -87,7 +88,10 @@ def _custom_steps(joint: Node, names: list[str]) -> list[Step]:
     """Three slides along the parent's axes, then three turns, each about the axes so far."""
     given = {axis.name: axis for axis in joint.find_all("SpatialTransform/TransformAxis")}
     steps: list[Step] = []
-    for name in (f"{kind}{k}" for kind in ("translation", "rotation") for k in (1, 2, 3)):
+    for name, axis in given.items():
+        if name not in _AXES:
+            raise unknown_name("axis of a joint", name, _AXES, axis.where)
+    for name in _AXES:
         if name in given:
             steps.append(_axis_step(given[name], name.startswith("translation"), names))
     return steps

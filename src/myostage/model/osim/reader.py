@@ -23,6 +23,11 @@ _STRUCTURE = ("Ground", "Body", "Coordinate", "PhysicalOffsetFrame", "Marker", "
 
 def read_osim(document: Node) -> ModelSpec:
     model, version = _model_in(document)
+    for node in model.find_all(".//*[@file]"):
+        if file := node.element.get("file"):
+            raise node.error(
+                f"is kept in another file, {file}, which is not read. Put its contents here."
+            )
     changes = upgrade(model, version) if version < CURRENT else []
     components = Components(model)
     gravity = np.array(model.numbers("gravity", (0.0, -9.80665, 0.0)))

@@ -17,6 +17,11 @@ OLDEST, CURRENT = 20302, 40000
 _LAST_OF_3 = 30499
 _TRUE_LEAST_CONTROLS = 30513  # before it, a least control of 0 was written whatever the muscle's
 _ON_BODIES = ("Marker", "PathPoint", "ConditionalPathPoint", "MovingPathPoint")
+_ACTUATORS = {
+    "GeneralizedForce": "CoordinateActuator",
+    "Force": "PointActuator",
+    "Torque": "TorqueActuator",
+}
 _SOCKETS = {"parent_body": "parent_frame", "child_body": "child_frame"}
 _MARKER_SOCKETS = {"reference_frame": "parent_frame", "body": "parent_frame"}
 
@@ -51,7 +56,8 @@ def _free_the_ground(model: Node) -> None:
     for body in model.find_all("BodySet/objects/Body"):
         if body.name == GROUND:
             body.element.tag = "Ground"
-            move([body], model)
+            # First, as in OpenSim, where the first wrap object of a name is the one used.
+            model.element.insert(0, body.element)
 
 
 def _free_the_joints(model: Node) -> None:
@@ -181,6 +187,7 @@ def _upgrade_forces(model: Node, version: int) -> None:
                 if "Muscle" in node.tag and node.number("min_control", 0.0) == 0:
                     remove(least)
     for node in forces:
+        node.element.tag = _ACTUATORS.get(node.tag, node.tag)
         # OpenSim 4 reads that name only in older files, and here would silently take zero.
         if node.number("pennation_angle", 0.0) and not node.find_all("pennation_angle_at_optimal"):
             raise node.error(
