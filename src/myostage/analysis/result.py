@@ -2,23 +2,28 @@
 
 import json
 import math
-from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from myostage.analysis.emg import Channel, compare
 from myostage.analysis.feet import Feet
+from myostage.analysis.gait import Gait, find_gait
 from myostage.analysis.record import Naming, Record
+from myostage.analysis.soundness import estimated, unsound
 from myostage.formats.storage import write_storage
 from myostage.model.model import Parts
 from myostage.signals.series import Series
+from myostage.signals.trial import Trial
 from myostage.support.arrays import Floats
 from myostage.support.errors import MyostageError
 from myostage.support.files import PathLike, replacing
 
 _LEAST_FORCE = 5.0  # N; below it there is no centre of pressure to speak of
+_ESTIMATED = "Rests on ground forces that were estimated, not measured, where quality.sto says so."
 
 
 class Result:
@@ -29,7 +34,7 @@ class Result:
     - `reserves`: the moment that muscles did not supply, for each coordinate that they span.
     - `ground_forces`: each load's force, point and torque, as `ground_force_r_vx` and so on.
     - `quality`: each frame's `marker_rms_m`, and flags that are 1 where they apply.
-    - `summary`: the verdict and its figures, as in `summary.json`.
+    - `summary`: the verdict and its figures, with `gait` and `emg`, as in `summary.json`.
     """
 
     def __init__(
@@ -38,7 +43,7 @@ class Result:
         naming: Naming,
         record: Record,
         summary: dict[str, Any],
-        inputs: Sequence[Path],
+        trial: Trial,
     ) -> None:
         time, out = record.time, record.outputs
         self.angles = Series(time, naming.angles, record.angles)
@@ -49,17 +54,38 @@ class Result:
         self.reserves = Series(time, naming.reserves, out.reserves[:, naming.balanced])
         quality = np.column_stack([record.marker_rms, *record.flags.values()])
         self.quality = Series(time, ["marker_rms_m", *record.flags], quality)
-        self.summary = summary
-        self._inputs = inputs
+        self._summary = summary
+        # The motion as it was read is most of a long trial's memory, and is not needed again.
+        self._trial = replace(trial, markers=None, angles=None)
         self._parts, self._moment_labels = parts, naming.moments.labels
         self._loaded_bodies, self._wrenches = record.loaded_bodies, record.wrenches
 
     def __repr__(self) -> str:
-        verdict = "passed" if self.summary["passed"] else "did not pass"
-        return f"<Result for {self.summary['trial']}: {self.summary['frames']} frames, {verdict}>"
+        verdict = "passed" if self._summary["passed"] else "did not pass"
+        return f"<Result for {self._summary['trial']}: {self._summary['frames']} frames, {verdict}>"
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """The verdict and its figures. Gait and EMG are worked out when it is first asked for."""
+        emg = {channel.name: channel.summary() for channel in self._emg}
+        return self._summary | {"gait": self._gait.summary, "emg": emg or None}
+
+    @cached_property
+    def _gait(self) -> Gait:
+        cutoff, delay = self._summary["cutoff_hz"], self._summary["delay_s"]
+        return find_gait(self._parts, self._trial, self.angles, self.quality, cutoff, delay)
+
+    @cached_property
+    def _emg(self) -> list[Channel]:
+        if self._trial.emg is None:
+            return []
+        sound = ~unsound(self.quality)
+        return compare(self._trial.emg, self.activations, sound, self._summary["delay_s"])
 
     def save(self, folder: PathLike) -> None:
-        """Write tables that OpenSim opens, and `summary.json`, in place of any earlier result."""
+        """Write OpenSim's tables, `summary.json` and `report.html`, replacing an earlier result."""
+        from myostage.analysis.report.page import render
+
         folder, time = Path(folder), self.angles.time
         units = [coordinate.unit for coordinate in self._parts.spec.coordinates]
         to_degrees = np.array([180 / math.pi if unit == "angle" else 1.0 for unit in units])
@@ -74,7 +100,7 @@ class Result:
             "ground_forces.mot": ("Ground forces", self.ground_forces),
         }
         for name in tables:
-            if (folder / name).resolve() in self._inputs:
+            if (folder / name).resolve() in self._trial.files:
                 raise MyostageError(
                     f"{folder / name} is one of the trial's own files, and the results would "
                     "replace it. Save them in another folder."
@@ -82,18 +108,23 @@ class Result:
         filled = {name: table for name, table in tables.items() if table[1].names}
         # What an earlier result left and this one lacks is removed. Other people's files are not.
         stale = [name for name in tables if (folder / "summary.json").exists()]
-        with replacing(folder, [*filled, "summary.json"], stale) as drafts:
+        with replacing(folder, [*filled, "report.html", "summary.json"], stale) as drafts:
             for name, (title, series) in filled.items():
                 labels = self._moment_labels if series is self.moments else series.names
                 factors = to_degrees if series is self.angles else None
+                if name not in ("angles.mot", "quality.sto") and estimated(self.quality).any():
+                    title = f"{title}\n{_ESTIMATED}"
                 write_storage(drafts[name], title, time, labels, series.values, factors)
+            page = render(self, self._parts, self._gait, self._emg)
+            drafts["report.html"].write_text(page, encoding="utf-8", errors="replace")
             text = json.dumps(self.summary, indent=2, allow_nan=False)
             drafts["summary.json"].write_text(text + "\n", encoding="utf-8")
 
     @cached_property
     def ground_forces(self) -> Series:
-        """The loads as they were applied, each through a point on the floor (height zero)."""
+        """The loads as they were applied, each through a point on the floor, at `floor_m` or zero."""
         sides, up = Feet(self._parts).sides, self._parts.up
+        floor = up * (self._summary.get("floor_m") or 0.0)
         labels: list[str] = []
         values = np.empty((len(self._wrenches), len(self._loaded_bodies), 3, 3))
         for k, body in enumerate(self._loaded_bodies):
@@ -102,7 +133,7 @@ class Result:
             labels += [f"{stem}_{prefix}{axis}" for prefix in prefixes for axis in "xyz"]
             force, moment = self._wrenches[:, k, :3], self._wrenches[:, k, 3:]
             pressing: Floats = (force @ up)[:, None]
-            point = np.cross(up, moment) / np.where(
+            point = floor + np.cross(up, moment - np.cross(floor, force)) / np.where(
                 np.abs(pressing) < _LEAST_FORCE, np.inf, pressing
             )
             values[:, k] = np.stack([force, point, moment - np.cross(point, force)], axis=1)

@@ -78,7 +78,7 @@ def analyze(
         **judge(parts, naming, record),
     }
     progress(1.0)
-    return Result(parts, naming, record, summary, trial.files)
+    return Result(parts, naming, record, summary, trial)
 
 
 def _choose_frames(
