@@ -237,7 +237,7 @@ def test_a_force_file_given_as_the_trial_is_refused(leg, files):
 
 def test_opensim_opens_every_table_that_is_saved_even_with_gaps(leg, trial, tmp_path):
     myostage.analyze(leg, trials.hide(trial, slice(5, 9))).save(tmp_path)
-    tables = sorted(path for path in tmp_path.iterdir() if path.suffix != ".json")
+    tables = sorted(path for path in tmp_path.iterdir() if path.suffix in (".mot", ".sto"))
     assert len(tables) == 8
     for path in tables:
         ours, theirs = read_storage(path, "a table").series, opensim.TimeSeriesTable(str(path))

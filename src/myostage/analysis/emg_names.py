@@ -13,8 +13,9 @@ _MEDIAL, _LATERAL = "Gastrocnemius, medial head", "Gastrocnemius, lateral head"
 _SITES = {
     "sol so": ["Soleus"],
     "gas gastro gastroc gast gc ga": ["Gastrocnemius"],
-    "mg gasm gam gcm medgastroc medialgastrocnemius gastrocnemiusmedial "
-    "gastrocnemiusmedialis": [_MEDIAL],
+    "mg gasm gam gcm medgastroc medialgastrocnemius gastrocnemiusmedial gastrocnemiusmedialis": [
+        _MEDIAL
+    ],
     "lg gl gasl gal gcl latgastroc lateralgastrocnemius gastrocnemiuslateral "
     "gastrocnemiuslateralis": [_LATERAL],
     "ta tib tiba tibialis anteriortibialis anttib": ["Tibialis anterior"],
@@ -31,7 +32,7 @@ _SITES = {
         "Semitendinosus",
         "Biceps femoris, long head",
     ],
-    "vl vlat vastlat": ["Vastus lateralis"],
+    "vl vlo vlat vastlat": ["Vastus lateralis"],
     "vm vmo vmed vastmed": ["Vastus medialis"],
     "rf rectusfem": ["Rectus femoris"],
     "gmax gma gmx": ["Gluteus maximus"],
@@ -111,6 +112,6 @@ def _readings(channel: str) -> list[tuple[str, str]]:
     sides = [_SIDE_WORDS[word] for word in words if word in _SIDE_WORDS]
     stem = "".join(word for word in words if word not in _SIDE_WORDS)
     if sides:
-        return [(stem, sides[0])]
+        return [(stem, sides[0]) if len(set(sides)) == 1 else ("", "")]
     joined = [(stem.removeprefix(w), s) for w, s in _SIDE_WORDS.items() if stem.startswith(w)]
     return [(stem, ""), *joined]

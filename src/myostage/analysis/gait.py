@@ -59,16 +59,14 @@ class Gait:
     summary: dict[str, Any] | None = None
 
 
-def find_gait(
-    parts: Parts, trial: Trial, angles: Series, quality: Series, cutoff: float, delay: float
-) -> Gait:
-    """`cutoff` and `delay` are those of the filter that the angles went through."""
+def find_gait(parts: Parts, trial: Trial, angles: Series, quality: Series, delay: float) -> Gait:
+    """`delay` is how far the angles lag behind the trial's own clock."""
     figure = Figure(parts)
     if not parts.floats or not has_legs(figure):
         return Gait(["The model does not move freely on two legs."])
     if angles.time[-1] - angles.time[0] < _STRIDE_TIMES[0]:
         return Gait(["The trial is shorter than a stride."])
-    paths = FootPaths(figure, angles, trial.rate, cutoff)
+    paths = FootPaths(figure, angles, trial.rate)
     seen = paths.footfalls()
     if not seen:
         return Gait(["The feet do not step in turn for a whole stride."])
@@ -197,7 +195,7 @@ def _summarise(
         word: {
             "strides": len(values[side]["stride_time_s"]),
             **{name: mean(each) for name, each in values[side].items()},
-            "sd": {n: float(np.std(v, ddof=1)) for n, v in values[side].items() if len(v) > 1},
+            "sd": {n: float(np.std(v, ddof=1)) for n, v in values[side].items() if len(v) > 2},
         }
         for side, word in SIDES.items()
     }

@@ -31,7 +31,9 @@ def retimed(
     marked = [
         Footfall(float(event.time + delay), event.side, event.label, "file")
         for event in trial.events
-        if event.side and (event.side, event.label) in _KINDS and first <= event.time + delay <= last
+        if event.side
+        and (event.side, event.label) in _KINDS
+        and first <= event.time + delay <= last
     ]
     pressed = list(_on_plates(parts, trial, quality, delay))
     best = [
@@ -41,9 +43,12 @@ def retimed(
         )
     ]
     best = _without_bias(seen, best)
-    refused = []
-    for event, twin in zip(marked, _nearest(marked, seen), strict=True):
-        if twin is None and not _add_at_edge(best, event, first, last):
+    strays = [e for e, twin in zip(marked, _nearest(marked, seen), strict=True) if twin is None]
+    at_edge = [min(each.time - first, last - each.time) <= _EDGE for each in strays]
+    # Events that cannot be checked are believed only if none of the others is wrong.
+    believed, refused = all(at_edge), []
+    for event in strays:
+        if not (believed and _extend(best, event)):
             refused.append(f"{SIDES[event.side]} {event.label} at {event.time - delay:.2f} s")
     notes = [f"Events in the file that the motion does not bear out: {listed(refused)}."]
     return sorted(best, key=lambda each: each.time), notes if refused else []
@@ -79,10 +84,8 @@ def _without_bias(seen: list[Footfall], best: list[Footfall]) -> list[Footfall]:
     ]
 
 
-def _add_at_edge(found: list[Footfall], event: Footfall, first: float, last: float) -> bool:
+def _extend(found: list[Footfall], event: Footfall) -> bool:
     """Take an event that starts or ends its foot's sequence, if strikes and offs then alternate."""
-    if min(event.time - first, last - event.time) > _EDGE:
-        return False
     own = sorted((each for each in found if each.side == event.side), key=lambda each: each.time)
     if own and own[0].time <= event.time <= own[-1].time:
         return False

@@ -18,12 +18,12 @@ from myostage.support.arrays import Floats
 
 SIDES = {"l": "left", "r": "right"}
 _BLOCK = 4096  # frames
-_SMOOTHING = 8.0  # Hz, for angles that were filtered less than this
+_SMOOTHING = 8.0  # Hz; a result's angles are not filtered
 _SHORTEST_SWING = 0.06  # m gained on the hips
 _HESITATION = 0.1  # s; a swing that falters for less is still one swing
 _FOOT_FLAT = (0.3, 0.6)  # shares of the time between swings
 # The foot's speed at each event, as a share of the body's, and at most in m/s, which a run reaches.
-_STRIKE, _OFF = (0.6, 1.0), (0.9, 1.4)
+_STRIKE, _OFF = (0.6, 1.0), (1.1, 1.5)
 
 
 @dataclass
@@ -41,14 +41,14 @@ def has_legs(figure: Figure) -> bool:
 class FootPaths:
     """Each of `heels`, `toes` and `hips` is (frames, 3), the first two by side."""
 
-    def __init__(self, figure: Figure, angles: Series, rate: float, cutoff: float) -> None:
+    def __init__(self, figure: Figure, angles: Series, rate: float) -> None:
         self.time, self.up, self._rate = angles.time, figure.parts.up, rate
         points = _locate(figure, angles.values)
         self.known = ~np.isnan(points).any(axis=(1, 2))
-        if not 0 < cutoff <= _SMOOTHING and rate > 3 * _SMOOTHING and self.known.any():
+        if self.known.any():
             flat = points.reshape(len(points), -1)
             gaps.bridge(flat)
-            points = filters.low_pass(flat, _SMOOTHING, rate).reshape(points.shape)
+            points = filters.low_pass(flat, min(_SMOOTHING, rate / 3), rate).reshape(points.shape)
         points[~self.known] = np.nan
         self.hips = (points[:, 0] + points[:, 3]) / 2
         self.heels = {"l": points[:, 1], "r": points[:, 4]}

@@ -72,8 +72,8 @@ class Result:
 
     @cached_property
     def _gait(self) -> Gait:
-        cutoff, delay = self._summary["cutoff_hz"], self._summary["delay_s"]
-        return find_gait(self._parts, self._trial, self.angles, self.quality, cutoff, delay)
+        delay = self._summary["delay_s"]
+        return find_gait(self._parts, self._trial, self.angles, self.quality, delay)
 
     @cached_property
     def _emg(self) -> list[Channel]:

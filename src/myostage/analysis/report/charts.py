@@ -50,13 +50,14 @@ def over_cycles(time: Floats, values: Floats, guessed: Bools, spans: Floats) -> 
 
 
 class Charts:
-    def __init__(self, quality: Series, gait: Gait) -> None:
+    def __init__(self, quality: Series, gait: Gait, causal: bool) -> None:
         self._time = time = quality.time
-        # Keyed by whether a quantity is kinetic. Angles do not suffer from missing forces.
-        self._unsound = {True: unsound(quality), False: flagged(quality, "unsolved", "filter_edge")}
+        # Keyed by whether a quantity is kinetic. Angles need no forces, and are filtered only live.
+        moving = flagged(quality, "unsolved", *["filter_edge"] * causal)
+        self._unsound = {True: unsound(quality), False: moving}
         self._shaded = {
             True: drawing.stripes(self._unsound[True]),
-            False: drawing.stripes(self._unsound[False] | flagged(quality, "incomplete")),
+            False: drawing.stripes(moving),
         }
         self._estimated = {side: estimated(quality, side) for side in ("", *SIDES)}
         self._clock = Axis(time[0], max(time[-1], time[0] + 0.01), 0, WIDTH)
@@ -80,12 +81,15 @@ class Charts:
         for side, values in sorted(quantity.curves.items()):
             faint = np.where(widened(bad, 1), axis.place(values), np.nan)
             chart.shapes.append((f"line faint {side}", drawing.line(self._x, faint)))
-            chart.shapes += _lines(side, self._x, axis.place(sound[side]), self._guessed(quantity, side))
+            chart.shapes += _lines(
+                side, self._x, axis.place(sound[side]), self._guessed(quantity, side)
+            )
             low, high = drawing.extremes([sound[side]])
             if not np.isnan(low):
                 decimals = 0 if axis.high - axis.low > 30 else 1 if axis.high - axis.low > 5 else 2
                 ends = (drawing.number(each, decimals) for each in (low, high))
-                chart.footer.append((side, " to ".join(ends)))
+                unit = {"°": "°", "0 to 1": ""}.get(quantity.unit, f" {quantity.unit}")
+                chart.footer.append((side, " to ".join(ends) + unit))
         return chart
 
     def over_cycle(self, quantity: Quantity) -> Chart | None:
@@ -118,17 +122,19 @@ class Charts:
             chart.footer.append((side, count if each.whole else f"part of {count}"))
         return chart
 
-    def footfalls(self, gait: Gait) -> list[tuple[str, str]]:
-        """Shapes for a strip with each foot's stances, left above right."""
-        shapes = []
+    def stances(self, gait: Gait) -> Chart:
+        """A bar for each stance, left above right."""
+        chart = Chart(
+            "Foot contact", "", "", ("Left", "Right"), "Time (s)", self._clock.ticks(), []
+        )
         for row, side in enumerate(SIDES):
             own = [each for each in gait.footfalls if each.side == side]
             latest = np.searchsorted([each.time for each in own], self._time) - 1
             down = np.array([each.label == "strike" for each in own] + [False])
             lifts = np.array([each.label == "off" for each in own] + [True])
             stance = np.where(latest < 0, lifts[0], down[latest] & lifts[latest + 1])
-            shapes.append((f"stance {side}", drawing.stripes(stance, 30 + 40 * row, 30)))
-        return shapes
+            chart.shapes.append((f"stance {side}", drawing.stripes(stance, 22 + 50 * row, 36)))
+        return chart
 
     def _guessed(self, quantity: Quantity, side: str) -> Bools:
         return self._estimated[side] & (quantity.kinetic and quantity.grounded)
@@ -148,7 +154,9 @@ def _frame(
 ) -> tuple[Chart, Axis, float]:
     """An empty chart, its vertical axis, and what scales EMG's peak to that of the lines."""
     axis = drawing.upright(held, quantity.least_span)
-    chart = Chart(quantity.title, quantity.remark, quantity.unit, quantity.ends, "", [], axis.ticks())
+    chart = Chart(
+        quantity.title, quantity.remark, quantity.unit, quantity.ends, "", [], axis.ticks()
+    )
     second, scale = quantity.second, 0.0
     if (peak := drawing.extremes(emg)[1]) > 0:
         top = drawing.extremes(lines or held)[1]

@@ -22,12 +22,12 @@ if TYPE_CHECKING:
 
 _MOST_JOINTS = 18
 _BLOCK = 4096  # frames
-_KNEE = ("Knee flexion", "shank", (0, 0, -1), "Flexion", "Extension", -1)
+_KNEE = ("Knee flexion-extension", "shank", (0, 0, -1), "Flexion", "Extension", -1)
 # By plain name: the title, the segment that turns, the axis about which the right one turns in
 # the first direction, both directions, and the sign that puts the usual moment upwards.
 _CLINICAL = {
-    "Hip flexion": ("Hip flexion", "thigh", (0, 0, 1), "Flexion", "Extension", -1),
-    "Hip adduction": ("Hip adduction", "thigh", (1, 0, 0), "Adduction", "Abduction", -1),
+    "Hip flexion": ("Hip flexion-extension", "thigh", (0, 0, 1), "Flexion", "Extension", -1),
+    "Hip adduction": ("Hip adduction-abduction", "thigh", (1, 0, 0), "Adduction", "Abduction", -1),
     "Hip rotation": ("Hip rotation", "thigh", (0, 1, 0), "Internal", "External", 1),
     "Knee angle": _KNEE,
     "Knee flexion": _KNEE,
@@ -40,10 +40,15 @@ _CLINICAL = {
 class _Joint:
     title: str
     unit: str
-    leg: bool
+    region: str  # without its side
     ends: tuple[str, str] = ("", "")
     moment_sign: int = 1
     columns: dict[str, tuple[str, int]] = field(default_factory=dict)  # name and sign, by side
+
+    @property
+    def leg(self) -> bool:
+        """A joint whose name is not known may be a leg's, and is treated as one."""
+        return self.region in ("leg", "other")
 
 
 class Joints:
@@ -58,7 +63,7 @@ class Joints:
         # Legs come first in gait, and otherwise whatever moves most.
         ranked = sorted(joints, key=lambda j: (not (j.leg and self._walking), -self._travel(j)))
         shown = [each for each in joints if each in ranked[:_MOST_JOINTS]]
-        self._joints = sorted(shown, key=lambda each: not each.leg)
+        self._joints = sorted(shown, key=lambda each: each.region != "leg")
         self.left_out = [each.title for each in ranked[_MOST_JOINTS:]]
 
     def angles(self) -> Iterator[Quantity]:
@@ -74,7 +79,7 @@ class Joints:
         for joint in self._joints:
             unit = "N·m" if joint.unit == "angle" else "N"
             quantity = self._per_kilogram(joint, "moments", joint.moment_sign, unit)
-            quantity.ends = joint.ends[:: joint.moment_sign][0], joint.ends[:: joint.moment_sign][1]
+            quantity.ends = joint.ends if joint.moment_sign > 0 else joint.ends[::-1]
             yield quantity
 
     def powers(self) -> Iterator[Quantity]:
@@ -108,7 +113,9 @@ class Joints:
         if not self._parts.floats:
             return self._quantity(joint, table, sign, unit, 1.0)
         mass = self._parts.mass
-        quantity = self._quantity(joint, table, sign / mass, f"{unit}/kg", 0.2 if joint.leg else 0.02)
+        quantity = self._quantity(
+            joint, table, sign / mass, f"{unit}/kg", 0.2 if joint.leg else 0.02
+        )
         quantity.second = (mass, unit)
         return quantity
 
@@ -130,11 +137,11 @@ class Joints:
                 continue
             plain = coordinate_name(spec.name)
             (title, side), sign = without_side(plain.label), 1
-            joint = _Joint(title, spec.unit, plain.region.lower().endswith("leg"))
+            joint = _Joint(title, spec.unit, plain.region.lower().split()[-1])
             if title in _CLINICAL:
                 heading, segment, axis, up, down, moment_sign = _CLINICAL[title]
                 if turns := self._direction(c, f"{segment}_{side}", axis):
-                    sign, joint = turns, _Joint(heading, spec.unit, True, (up, down), moment_sign)
+                    sign, joint = turns, _Joint(heading, spec.unit, "leg", (up, down), moment_sign)
             if title in joints and side in joints[title].columns:
                 title = spec.name
             joints.setdefault(title, joint).columns[side] = (spec.name, sign)

@@ -79,7 +79,7 @@ def with_emg(channels: list[Channel], any_sound: bool) -> Iterator[Quantity]:
         if channel.signal == "empty":
             continue
         if site is None or estimate is None or np.isnan(estimate).all() or not any_sound:
-            side = site.side if site else side_of(channel.name)
+            side = site.side if site else side_of(channel.name) or "r"
             remark = f"{site.muscle} has no estimate" if site else "matches no muscle"
             emg = {side: channel.envelope}
             yield Quantity(channel.name, "% of peak", {}, 100, remark, kinetic=False, emg=emg)

@@ -1,6 +1,6 @@
 """Gathers a result's figures and charts, and fills the template."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING
@@ -19,6 +19,7 @@ from myostage.analysis.report.drawing import Chart
 from myostage.analysis.report.joints import Joints
 from myostage.analysis.report.quantity import Quantity
 from myostage.analysis.soundness import estimated, unsound
+from myostage.analysis.support import Support
 from myostage.model.anatomy import muscle_name
 from myostage.model.model import Parts
 from myostage.support.errors import listed
@@ -36,7 +37,8 @@ class Section:
 
 def render(result: "Result", parts: Parts, gait: Gait, channels: list[Channel]) -> str:
     summary, quality = result.summary, result.quality
-    charts, joints, sound = Charts(quality, gait), Joints(result, parts, gait), ~unsound(quality)
+    charts, sound = Charts(quality, gait, summary["causal"]), ~unsound(quality)
+    joints = Joints(result, parts, gait)
     whole = muscles.whole_muscles(result, sound)
     quantities: dict[str, Iterable[Quantity]] = {"angles": joints.angles()}
     if sound.any():
@@ -63,7 +65,8 @@ def render(result: "Result", parts: Parts, gait: Gait, channels: list[Channel]) 
         gait=gait.summary,
         gait_notes=gait.notes,
         sections=sections,
-        overview=_overview(result, charts, gait),
+        stances=charts.stances(gait),
+        overview=[charts.over_time(each) for each in _errors(result, parts, bool(sound.any()))],
         estimated={side: float(estimated(quality, side).mean()) for side in "lr"},
         joints_left_out=joints.left_out,
         muscles=whole,
@@ -75,19 +78,18 @@ def render(result: "Result", parts: Parts, gait: Gait, channels: list[Channel]) 
     )
 
 
-def _overview(result: "Result", charts: Charts, gait: Gait) -> list[Chart]:
-    """The marker error and the stances, over time."""
-    found = []
+def _errors(result: "Result", parts: Parts, any_sound: bool) -> Iterator[Quantity]:
+    """What the checks judge, over time."""
     if not np.isnan(errors := 100 * result.quality["marker_rms_m"]).all():
-        error = Quantity("Marker error", "cm RMS", {"": errors}, 2.0, kinetic=False)
-        found.append(charts.over_time(error))
-    if gait.strides:
-        strip = charts.over_time(Quantity("Stance", "", {}, 1.0))
-        strip.remark, strip.y_ticks = "shaded: frames left out of the verdict", []
-        strip.shapes += charts.footfalls(gait)
-        strip.ends = ("Left", "Right")
-        found.append(strip)
-    return found
+        yield Quantity(
+            "Marker error", "cm", {"": errors}, 2.0, "RMS over the markers", kinetic=False
+        )
+    if parts.floats and any_sound:
+        residual = Support(parts).residual(result.moments.values)
+        yield Quantity("Residual force", "N", {"": residual}, 50.0, "what no ground force explains")
+    if result.reserves.names and any_sound:
+        largest = np.fmax.reduce(np.abs(result.reserves.values), axis=1)
+        yield Quantity("Largest reserve", "N·m", {"": largest}, 1.0, "what no muscle supplies")
 
 
 @cache
