@@ -62,8 +62,9 @@ def test_an_arm_with_no_side_is_the_right():
 
 def test_the_usual_ten_are_in_the_built_in_body(body):
     sites = Sites(body.muscle_names)
-    found = [sites.match(name).lines for name in "SOL GAS TA MH BF VL VM RF GMAX GMED".split()]
-    assert [len(lines) for lines in found] == [1, 2, 1, 2, 1, 1, 1, 1, 3, 3]
+    lines = dict.fromkeys(("SOL", "TA", "BF", "VL", "VM", "RF"), 1)
+    lines |= {"GAS": 2, "MH": 2, "GMAX": 3, "GMED": 3}
+    assert {name: len(sites.match(name).lines) for name in lines} == lines
 
 
 def bursts(rate):

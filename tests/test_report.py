@@ -131,8 +131,8 @@ def test_estimated_forces_are_labelled_on_the_page_and_in_the_tables(leg, trial,
     for name in ("ground_forces.mot", "moments.sto", "activations.sto", "forces.sto"):
         path = tmp_path / name
         assert "estimated, not measured" in path.read_text().partition("endheader")[0]
-        ours = read_storage(path, "a table").series.values
-        np.testing.assert_allclose(opensim.TimeSeriesTable(str(path)).getMatrix().to_numpy(), ours)
+        ours, theirs = read_storage(path, "a table").series, opensim.TimeSeriesTable(str(path))
+        np.testing.assert_allclose(theirs.getMatrix().to_numpy(), ours.values)
         assert opensim.Storage(str(path)).getSize() == len(trial.time)
 
 

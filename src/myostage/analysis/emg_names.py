@@ -81,10 +81,7 @@ class Sites:
 
     def match(self, channel: str) -> Site | None:
         for stem, side in _readings(channel):
-            if stem in _KNOWN:
-                wanted = _KNOWN[stem]
-            else:
-                wanted = [without_side(muscle_name(stem).label)[0]]
+            wanted = _KNOWN.get(stem) or [without_side(muscle_name(stem).label)[0]]
             lumped = {to for part, to in _LUMPED.items() for w in wanted if w.startswith(part)}
             for labels in (wanted, sorted(lumped)):
                 # A model whose muscles have no side is a right limb.

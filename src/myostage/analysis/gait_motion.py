@@ -14,7 +14,7 @@ from myostage.analysis.anatomy import Figure
 from myostage.model.spec import Station
 from myostage.signals import filters, gaps
 from myostage.signals.series import Series
-from myostage.support.arrays import Floats
+from myostage.support.arrays import Bools, Floats
 
 SIDES = {"l": "left", "r": "right"}
 _BLOCK = 4096  # frames
@@ -44,7 +44,7 @@ class FootPaths:
     def __init__(self, figure: Figure, angles: Series, rate: float) -> None:
         self.time, self.up, self._rate = angles.time, figure.parts.up, rate
         points = _locate(figure, angles.values)
-        self.known = ~np.isnan(points).any(axis=(1, 2))
+        self.known: Bools = ~np.isnan(points.sum(axis=(1, 2)))
         if self.known.any():
             flat = points.reshape(len(points), -1)
             gaps.bridge(flat)

@@ -122,7 +122,7 @@ class Result:
 
     @cached_property
     def ground_forces(self) -> Series:
-        """The loads as they were applied, each through a point on the floor, at `floor_m` or zero."""
+        """The loads as they were applied, each through a point at the height of the floor."""
         sides, up = Feet(self._parts).sides, self._parts.up
         floor = up * (self._summary.get("floor_m") or 0.0)
         labels: list[str] = []

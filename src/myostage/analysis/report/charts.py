@@ -46,7 +46,7 @@ def over_cycles(time: Floats, values: Floats, guessed: Bools, spans: Floats) -> 
     each, counts = each[used], known[used].sum(axis=0)
     mean = np.nansum(each, axis=0) / np.where(counts, counts, np.nan)
     sd = np.sqrt(np.nansum((each - mean) ** 2, axis=0) / np.where(counts > 1, counts - 1, np.nan))
-    return Cycles(mean, sd, (guesses & known)[used].any(axis=0), len(each), bool(whole.any()))
+    return Cycles(mean, sd, np.any((guesses & known)[used], axis=0), len(each), bool(whole.any()))
 
 
 class Charts:
@@ -94,14 +94,14 @@ class Charts:
 
     def over_cycle(self, quantity: Quantity) -> Chart | None:
         """None if nothing of it is sound in any cycle."""
-        curves, emg = self._cycles(quantity, quantity.curves), {}
+        curves, emg = self._cycles(quantity, quantity.curves), dict[str, Cycles]()
         # EMG is sound whether or not the forces are.
         for side, values in quantity.emg.items():
             if side in self._spans:
                 emg |= self._cycles(replace(quantity, kinetic=False), {side: values})
         if not curves and not emg:
             return None
-        bands = [c.mean + k * np.nan_to_num(c.sd) for c in curves.values() for k in (-1, 1)]
+        bands: list[Floats] = [c.mean + k * np.nan_to_num(c.sd) for c in curves.values() for k in (-1, 1)]
         means = [each.mean for each in emg.values()]
         chart, axis, scale = _frame(quantity, bands, means, [c.mean for c in curves.values()])
         x = _CYCLE * WIDTH

@@ -11,6 +11,7 @@ from myostage.analysis.anatomy import Figure, body_frames, neutral_pose
 from myostage.analysis.emg_names import without_side
 from myostage.analysis.gait import Gait
 from myostage.analysis.gait_motion import SIDES
+from myostage.analysis.report.drawing import extremes
 from myostage.analysis.report.quantity import Quantity
 from myostage.model.anatomy import coordinate_name
 from myostage.model.model import Parts
@@ -161,7 +162,7 @@ class Joints:
 
     def _travel(self, joint: _Joint) -> float:
         columns = (self._result.angles[name] for name, _ in joint.columns.values())
-        return max(np.nan_to_num(np.fmax.reduce(v) - np.fmin.reduce(v)) for v in columns)
+        return max(float(np.nan_to_num(np.ptp(extremes([each])))) for each in columns)
 
     def _pelvis_axes(self) -> Floats | None:
         """(frames, 3, 3): the pelvis's forward, up and right, as columns."""
