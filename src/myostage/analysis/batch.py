@@ -1,0 +1,192 @@
+"""`analyze_many`: a lab's folder of trials, on every core or on a cluster."""
+
+import glob
+import hashlib
+import json
+import multiprocessing
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, as_completed
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import myostage
+from myostage.analysis.batch_table import TABLE, row_of, write_table
+from myostage.analysis.job import FILE_OPTIONS, Job, check_options
+from myostage.formats.kinds import Kind, kind_of
+from myostage.support.errors import MyostageError, listed
+from myostage.support.files import PathLike, replacing
+
+_STAMP = ".finished"
+_SUFFIXES = (".c3d", ".trc")
+
+
+def analyze_many(
+    trials: PathLike | Iterable[PathLike],
+    output: PathLike,
+    *,
+    executor: Executor | None = None,
+    again: bool = False,
+    progress: Callable[[float], None] | None = None,
+    **options: Any,
+) -> list[dict[str, Any]]:
+    """Analyse files, folders or globs, each trial into its own folder under `output`.
+
+    `options` are those of `load_trial` and `analyze`, with `model` and `static` as paths. Trials
+    that were finished with the same files and options are skipped, unless `again`. One that fails
+    does not stop the rest. Returns the rows of `trials.csv`, which is written to `output`; a row's
+    `status` is "done", "skipped" or "failed".
+
+    Without an `executor`, a process is started for each core, so a script must make this call
+    under `if __name__ == "__main__":`. An executor's workers must see the same files.
+    """
+    check_options(options)
+    options = {k: Path(v).resolve() if k in FILE_OPTIONS and v and Path(v).exists() else v for k, v in options.items()}
+    output = Path(output).resolve()
+    paths = [path for path in find_trials(trials) if path != options.get("static")]
+    if not paths:
+        raise MyostageError("The static trial is the only one. Give trials to analyse too.")
+    jobs = {name: Job(path, options) for name, path in zip(_names(paths), paths, strict=True)}
+    next(iter(jobs.values())).check_shared()
+    rows = {} if again else {n: row for n, job in jobs.items() if (row := _finished(job, output / n))}
+    waiting = {name: job for name, job in jobs.items() if name not in rows}
+
+    def report(name: str, row: dict[str, Any]) -> None:
+        rows[name] = row
+        if progress is not None:
+            progress(len(rows) / len(jobs))
+
+    if executor is not None:
+        _run(executor, waiting, output, report)
+    elif waiting:
+        _run_on_all_cores(waiting, output, report)
+    table = [{"trial": name, "file": str(job.path), **rows[name]} for name, job in jobs.items()]
+    with replacing(output, [TABLE], []) as drafts:
+        write_table(drafts[TABLE], table)
+    return table
+
+
+def find_trials(given: PathLike | Iterable[PathLike]) -> list[Path]:
+    """A folder gives its marker trials. Globs are matched here, as Windows leaves that to us."""
+    found: list[Path] = []
+    for each in map(Path, [given] if isinstance(given, str | os.PathLike) else given):
+        if each.is_dir():
+            matches = [p for p in sorted(each.iterdir()) if _is_trial(p)]
+        elif each.exists():
+            matches = [each]
+        else:
+            matches = [Path(p) for p in sorted(glob.glob(str(each), recursive=True)) if Path(p).is_file()]  # noqa: PTH207
+        if not matches:
+            what = "holds no C3D, TRC or D-Flow markers" if each.is_dir() else "matches no file"
+            raise MyostageError(f"{each} {what}. Check the path.")
+        found += matches
+    return list(dict.fromkeys(path.resolve() for path in found))
+
+
+def _is_trial(path: Path) -> bool:
+    if not path.is_file() or path.name.startswith("."):
+        return False
+    # A broken file that is named as a trial must be reported, not passed over.
+    with suppress(MyostageError):
+        return path.suffix.lower() in _SUFFIXES or kind_of(path) is Kind.MARKERS
+    return False
+
+
+def _names(paths: list[Path]) -> list[str]:
+    """Each file's stem, with as much of its path as tells it from the others."""
+
+    def name(path: Path, level: int) -> str:
+        return "_".join([*path.parent.parts[1:][max(len(path.parts) - 2 - level // 2, 0) :], path.stem, *[path.suffix[1:]][: level % 2]])
+
+    names = [path.stem for path in paths]
+    for level in range(1, 2 * max(len(path.parts) for path in paths)):
+        counts = Counter(each.casefold() for each in names)
+        names = [name(p, level) if counts[n.casefold()] > 1 else n for p, n in zip(paths, names, strict=True)]
+    counts = Counter(each.casefold() for each in names)
+    if alike := [str(p) for p, n in zip(paths, names, strict=True) if counts[n.casefold()] > 1]:
+        raise MyostageError(f"The results of {listed(alike)} would share a folder. Rename one.")
+    return names
+
+
+def _fingerprint(job: Job, files: Iterable[str]) -> str:
+    """Of the version, the options and the bytes of every file that was read."""
+    given = {k: v for k, v in job.options.items() if v is not None}
+    digest = hashlib.sha256(json.dumps([myostage.__version__, str(job.path), given], default=str, sort_keys=True).encode())
+    for name in files:
+        with Path(name).open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
+
+
+def _finished(job: Job, folder: Path) -> dict[str, Any] | None:
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        stamp = json.loads((folder / _STAMP).read_bytes())
+        whole = all((folder / name).exists() for name in stamp["written"])
+        if whole and stamp["fingerprint"] == _fingerprint(job, stamp["read"]):
+            summary = (folder / "summary.json").read_bytes()
+            if hashlib.sha256(summary).hexdigest() == stamp["summary"]:
+                return row_of("skipped", json.loads(summary))
+    return None
+
+
+def _do(job: Job, folder: Path) -> dict[str, Any]:
+    try:
+        result, files = job.run()
+        result.save(folder)
+    except MyostageError as error:
+        return {"status": "failed", "problem": str(error)}
+    read = [str(path) for path in files]
+    stamp = {
+        "read": read,
+        "fingerprint": _fingerprint(job, read),
+        "written": [p.name for p in folder.iterdir() if p.suffix in (".mot", ".sto", ".html")],
+        "summary": hashlib.sha256((folder / "summary.json").read_bytes()).hexdigest(),
+    }
+    with replacing(folder, [_STAMP], []) as drafts:
+        drafts[_STAMP].write_text(json.dumps(stamp), encoding="utf-8")
+    return row_of("done", result.summary)
+
+
+def _run(
+    executor: Executor, jobs: dict[str, Job], output: Path, report: Callable[[str, dict[str, Any]], None]
+) -> dict[str, Job]:
+    """Returns the jobs that were lost because a worker died."""
+    futures = {executor.submit(_do, job, output / name): name for name, job in jobs.items()}
+    lost = {}
+    try:
+        for future in as_completed(futures):
+            name = futures[future]
+            try:
+                row = future.result()
+            except Exception as error:
+                row = {"status": "failed", "problem": f"{type(error).__name__}: {error}"}
+                if isinstance(error, BrokenExecutor):
+                    lost[name] = jobs[name]
+            report(name, row)
+    finally:
+        for future in futures:
+            future.cancel()
+    return lost
+
+
+def _run_on_all_cores(
+    jobs: dict[str, Job], output: Path, report: Callable[[str, dict[str, Any]], None]
+) -> None:
+    # Forking a process that has threads can hang, and Windows cannot fork at all.
+    context = multiprocessing.get_context("spawn")
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    with ProcessPoolExecutor(min(cores or 1, len(jobs), 60), context, _one_thread) as pool:
+        lost = _run(pool, jobs, output, report)
+    # One trial that kills its worker breaks the whole pool, so the rest are tried one by one.
+    for name, job in lost.items():
+        with ProcessPoolExecutor(1, context) as pool:
+            _run(pool, {name: job}, output, report)
+
+
+def _one_thread() -> None:
+    """Each core has a process of its own, which NumPy's threads would only compete with."""
+    from threadpoolctl import threadpool_limits
+
+    threadpool_limits(1)

@@ -1,0 +1,60 @@
+"""One trial's analysis, from files and options that can be sent to another process."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from myostage.analysis.pipeline import analyze
+from myostage.analysis.result import Result
+from myostage.analysis.subject.mass import check_mass
+from myostage.formats.trial import load_trial
+from myostage.model.loading import load_model
+from myostage.model.model import Model, parts_of
+from myostage.signals.trial import Trial
+from myostage.support.errors import MyostageError, unknown_name
+
+FILE_OPTIONS = ("model", "static", "loads", "forces", "ik_setup", "emg", "record", "markers")
+_READING = list(inspect.signature(load_trial).parameters)[1:]
+_ANALYSING = [n for n in inspect.signature(analyze).parameters if n not in ("trial", "progress")]
+# What is true of a lab's files, and so of the static trial too.
+_OF_THE_LAB = ("markers", "person", "up", "length_unit")
+_OF_ONE_TRIAL = ("loads", "forces", "emg", "record")
+
+
+def check_options(options: Mapping[str, Any]) -> None:
+    for name, value in options.items():
+        if name not in _READING + _ANALYSING:
+            raise unknown_name("option", name, _READING + _ANALYSING)
+        if name in FILE_OPTIONS and isinstance(value, Model | Trial):
+            raise MyostageError(f"Give the {name} as a path, so that each worker can read it.")
+
+
+@dataclass(frozen=True)
+class Job:
+    path: Path
+    options: Mapping[str, Any]
+
+    def _pick(self, names: list[str] | tuple[str, ...]) -> dict[str, Any]:
+        return {name: self.options[name] for name in names if name in self.options}
+
+    def _shared(self) -> tuple[Model, Trial | None]:
+        static = self.options.get("static")
+        standing = static and load_trial(static, **self._pick(_OF_THE_LAB))
+        return load_model(self.options.get("model")), standing
+
+    def check_shared(self) -> None:
+        """Fail once for what would fail every trial of a batch."""
+        check_mass(self.options.get("mass"))
+        self._shared()
+
+    def run(self, progress: Callable[[float], None] | None = None) -> tuple[Result, list[Path]]:
+        """The result, and the files that it rests on."""
+        trial = load_trial(self.path, **self._pick(_READING))
+        model, static = self._shared()
+        settings = self._pick(_ANALYSING) | {"model": model, "static": static}
+        named = [Path(v) for v in self._pick(FILE_OPTIONS).values() if v and Path(v).is_file()]
+        source = parts_of(model).spec.source
+        files = [*trial.files, *named, *([source] if source else [])]
+        return analyze(trial=trial, progress=progress, **settings), files
