@@ -6,6 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from myostage.analysis.feet import Feet
+from myostage.analysis.floor import Setting
+from myostage.analysis.ground_survey import given_speeds
 from myostage.analysis.live import Stream
 from myostage.analysis.record import Record, new_record
 from myostage.model.model import Parts
@@ -18,6 +20,7 @@ def replay(
     parts: Parts,
     trial: Trial,
     stream: Stream,
+    setting: Setting,
     rows: tuple[int, int, int],
     progress: Callable[[float], None],
 ) -> Record:
@@ -26,7 +29,10 @@ def replay(
     record = new_record(parts, trial.time[start:stop].copy())
     by_body: dict[str, Floats] = {}
     played = replace(trial, span=(trial.time[first], trial.time[stop - 1]))
+    speeds = given_speeds(trial, setting, list(stream.loads.sides.values()), trial.time[first:stop])
     for t, frame in enumerate(played.frames(), first - start):
+        if stream.ground:
+            stream.ground.speeds = speeds[t + start - first]
         angles, out, flags = stream.step(frame)
         if t < 0:
             continue
@@ -51,7 +57,10 @@ def replay(
     record.unmeasured, record.notes = stream.tracker.unmeasured, stream.tracker.notes
     record.loaded_bodies = list(by_body)
     record.wrenches = np.array(list(by_body.values())).reshape(-1, stop - start, 6).swapaxes(0, 1)
-    record.load_problems = Feet(parts).misplaced(record.angles, list(by_body), record.wrenches)
-    if any(load.body is None for load in trial.loads):
+    record.footing.measured = stream.loads.on_feet
+    record.footing.seated = setting.seated and stream.ground is not None
+    if stream.loads.on_feet:
+        record.load_problems = Feet(parts).misplaced(record.angles, list(by_body), record.wrenches)
+    if setting.plates and any(load.body is None for load in trial.loads):
         record.notes.append("Guessed each plate's foot as its steps came; set them with --loads.")
     return record

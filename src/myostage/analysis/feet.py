@@ -31,7 +31,18 @@ class Feet:
                     found.setdefault(side, Station(body.name, body.centre))
         self.sides = {station.body: side for side, station in found.items()}
         self.bodies = list(self.sides)
+        # A load on the toes, or on the talus, is a load on that foot.
+        self.owners = {body: f for f, body in enumerate(self.bodies)}
+        for body in parts.spec.bodies:
+            if body.name in self.sides and "talus" in body.parent.casefold():
+                self.owners[body.parent] = self.owners[body.name]
+            elif body.parent in self.owners:
+                self.owners.setdefault(body.name, self.owners[body.parent])
         self._centres = parts.skeleton.stations(list(found.values()))
+
+    def bear(self, body: str | None) -> bool:
+        """Whether a load on this body, or a plate (None), is a load on a foot."""
+        return body is None or body in self.owners
 
     def require(self) -> None:
         if not self.bodies:
@@ -52,13 +63,14 @@ class Feet:
         misses: Floats = np.linalg.norm(moment - np.cross(centres, force), axis=2) + raised
         return np.nan_to_num(misses)
 
-    def assign(self, q: Floats, wrenches: Floats) -> tuple[Floats, Bools]:
-        """Give each contact on a plate to its nearest foot.
+    def assign(self, q: Floats, wrenches: Floats, shared: Bools) -> tuple[Floats, Bools]:
+        """Give each contact on a plate to its nearest foot. Frames `shared` by both end a contact.
 
         Returns wrenches (frames, feet, 6), and the frames in which no foot was clearly nearest.
         """
         out, unclear = np.zeros((len(q), len(self.bodies), 6)), np.zeros(len(q), bool)
-        contacts = runs(np.linalg.norm(wrenches[:, :3], axis=1) > LOADED * self._parts.weight)
+        loaded = np.linalg.norm(wrenches[:, :3], axis=1) > LOADED * self._parts.weight
+        contacts = runs(loaded & ~shared) or runs(loaded)
         # The light loads between two contacts go to the nearer in time.
         between = [(a[1] + b[0]) // 2 for a, b in pairwise(contacts)]
         edges = [0, *between, len(q)]

@@ -1,12 +1,18 @@
 """One frame at a time, with a filter that only looks back."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 
 import numpy as np
 
+from myostage.analysis.floor import Setting
+from myostage.analysis.ground import ground_for
+from myostage.analysis.ground_live import LiveGround
 from myostage.analysis.live_input import Clock, Ticks, check_frame, positions_of
 from myostage.analysis.live_loads import LiveLoads
+from myostage.analysis.loads import load_sample
 from myostage.analysis.record import LONGEST_BRIDGE, Naming
 from myostage.analysis.support import Support
 from myostage.analysis.tracker import Tracker
@@ -37,6 +43,12 @@ class Instant:
     powers: Sample
     reserves: Sample
     flags: frozenset[str]
+    _ground_forces: Callable[[], Sample] = field(repr=False, compare=False)
+
+    @cached_property
+    def ground_forces(self) -> Sample:
+        """The loads that were applied, measured or estimated, as in `Result.ground_forces`."""
+        return self._ground_forces()
 
 
 class Analyzer:
@@ -45,12 +57,25 @@ class Analyzer:
     Motion is filtered at `cutoff` Hz. Loads get the same filter unless `force_cutoff` gives a
     higher one, or 0 for none, and are then delayed to match. Use one analyzer for each stream.
     Frames may be dropped, but a stream that keeps steadily to another rate is refused.
+
+    Ground forces are estimated until a frame brings a plate or a load on a foot, and never after.
+    `plates`, `floor`, `belt_speed` and `seated` are as for `analyze`.
     """
 
     def __init__(
-        self, model: Model, rate: float, *, cutoff: float = 6.0, force_cutoff: float | None = None
+        self,
+        model: Model,
+        rate: float,
+        *,
+        cutoff: float = 6.0,
+        force_cutoff: float | None = None,
+        plates: bool = True,
+        floor: float | None = None,
+        belt_speed: float | None = None,
+        seated: bool = False,
     ) -> None:
-        self._stream = Stream(parts_of(model), rate, cutoff, force_cutoff)
+        setting = Setting(plates, None, floor, belt_speed, seated)
+        self._stream = Stream(parts_of(model), rate, cutoff, force_cutoff, setting)
 
     @property
     def delay(self) -> float:
@@ -77,6 +102,7 @@ class Analyzer:
             Sample(naming.angles, out.powers[0]),
             Sample(naming.reserves, out.reserves[0, naming.balanced]),
             frozenset(flags),
+            self._stream.ground_forces(),
         )
 
 
@@ -84,7 +110,7 @@ class Stream:
     """An analyzer's workings. After a step, its attributes say more about that frame."""
 
     def __init__(
-        self, parts: Parts, rate: float, cutoff: float, force_cutoff: float | None
+        self, parts: Parts, rate: float, cutoff: float, force_cutoff: float | None, setting: Setting
     ) -> None:
         force_cutoff = cutoff if force_cutoff is None else force_cutoff
         if not 0 < rate < math.inf:
@@ -99,7 +125,9 @@ class Stream:
         self._solver, self.free = parts.solver(), parts.tree.coordinates["free"]
         size = self._solver.channel_count + 2 * len(self.naming.planes)
         self._filter = CausalFilter(cutoff, rate, size)
-        self.loads = LiveLoads(parts, rate, cutoff, force_cutoff)
+        self.loads = LiveLoads(parts, rate, cutoff, force_cutoff, setting.plates)
+        ground, self._setting = ground_for(parts, self._solver), setting
+        self.ground = None if ground is None else LiveGround(ground, setting, rate)
         self.tracker: Tracker | None = None
         self._tracking: Tracking | None = None
         self._offered: set[str] = set()
@@ -131,15 +159,17 @@ class Stream:
         if frame.time - self._known_at[known].min() > self._jolt:
             self._started_at = frame.time
         self._known_at[known] = frame.time
-        angles, out = self._solve(frame.time, wrenches)
         assert self.tracker is not None
-        self.limited = self.naming.at_limit(q) & ~self.tracker.unmeasured
+        unmeasured = self.tracker.unmeasured
+        angles, out, estimated = self._solve(frame.time, wrenches, unmeasured)
+        self.limited = self.naming.at_limit(q) & ~unmeasured
         happened = {
             "at_limit": self.limited.any(),
             "filter_edge": frame.time - self._started_at < self._settling,
             "unsolved": out.activations.size and math.isnan(out.activations[0, 0]),
             "no_force_data": wrenches is None,
             "unsupported": wrenches is not None
+            and estimated is None
             and self._support.fails(out.moments, self.wrenches[:, :, :3].sum(axis=1))[0],
         }
         if missing.any():
@@ -149,7 +179,14 @@ class Stream:
         if wrenches is None:
             for values in (*out, self.wrenches):
                 values[:] = np.nan
-        return angles, out, {flag for flag, applies in happened.items() if applies}
+        flags = {flag for flag, applies in happened.items() if applies}
+        return angles, out, flags | estimated if estimated else flags
+
+    def ground_forces(self) -> Callable[[], Sample]:
+        """The last frame's. Naming them takes time, so it is left until they are asked for."""
+        floor = self._setting.floor or (self.ground.floor if self.ground else 0.0)
+        bodies, sides = self.loads.bodies.copy(), self.loads.sides
+        return partial(load_sample, self.wrenches[0], bodies, sides, self._parts.up, floor)
 
     def _nothing(self) -> tuple[Floats, Outputs]:
         coordinates, muscles = len(self._parts.names), len(self.naming.muscles.names)
@@ -183,7 +220,19 @@ class Stream:
             self.tracker = tracker
         self._tracking, self._offered = frame.tracking, set(offered)
 
-    def _solve(self, time: float, wrenches: Floats | None) -> tuple[Floats, Outputs]:
+    def _estimate(self, motion: Floats, unmeasured: Bools) -> set[str] | None:
+        """Add the forces that were not measured. Returns their flags, or None if there are none."""
+        ground, loads, seated = self.ground, self.loads, self._setting.seated
+        if ground is None or (loads.on_feet and not seated):
+            return None
+        if not (ground.follows(unmeasured) or seated):
+            return None
+        loads.bodies |= ground.bodies
+        return ground.complete(motion, self.wrenches, loads.on_feet)
+
+    def _solve(
+        self, time: float, wrenches: Floats | None, unmeasured: Bools
+    ) -> tuple[Floats, Outputs, set[str] | None]:
         naming, q, count = self.naming, self._held, self._solver.channel_count
         # Angles near a pole cannot be filtered, but the point that they map on the plane can.
         pole = q[naming.elevations] * np.exp(1j * q[naming.planes])
@@ -198,8 +247,9 @@ class Stream:
         self._last_wrenches = self._last_wrenches if wrenches is None else wrenches
         self.wrenches = self.loads.advance(self._last_wrenches, frames).copy()
         motion = np.ascontiguousarray(state[:, None, :count])
+        estimated = self._estimate(motion, unmeasured)
         out = self._solver.solve(motion, self.loads.links, self.wrenches)
         angles = self._solver.pose.coordinates["value"][None].copy()
         x, y = state[0, count:].reshape(2, -1)
         angles[0, naming.planes], angles[0, naming.elevations] = np.arctan2(y, x), np.hypot(x, y)
-        return angles, out
+        return angles, out, estimated

@@ -19,13 +19,18 @@ from myostage.support.errors import MyostageError
 class LiveLoads:
     """Keeps a wrench for every link, so that a load may start or stop at any frame."""
 
-    def __init__(self, parts: Parts, rate: float, motion_cutoff: float, cutoff: float) -> None:
+    def __init__(
+        self, parts: Parts, rate: float, motion_cutoff: float, cutoff: float, plates: bool
+    ) -> None:
         if 0 < cutoff < motion_cutoff:
             raise MyostageError(
                 f"A force cut-off of {cutoff:g} Hz would lag behind motion at {motion_cutoff:g} "
                 "Hz. Live, give forces the same cut-off, a higher one, or 0."
             )
         self._parts, self._solver, self._feet = parts, parts.skeleton_solver(), Feet(parts)
+        self._plates, self.sides = plates, self._feet.sides
+        # Once a foot's force has been measured, a frame without it is not a call to estimate.
+        self.on_feet = False
         self.links = np.arange(len(parts.tree.links))
         self.bodies: dict[str, int] = {}  # those loaded so far, with their links
         self._filter = CausalFilter(cutoff, rate, 6 * len(self.links)) if cutoff else None
@@ -38,6 +43,10 @@ class LiveLoads:
         wrenches = np.zeros((len(self.links), 6))
         for k, load in enumerate(loads):
             wrench = self._wrench(load, q)
+            if self._feet.bear(load.body):
+                if not self._plates:
+                    continue
+                self.on_feet = True
             if not math.isfinite(sum(wrench)):
                 return None
             body = load.body or self._foot_under(k, np.array(wrench), q)

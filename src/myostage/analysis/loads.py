@@ -5,20 +5,25 @@ pressure cannot: it has no meaning while the plate is unloaded.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from myostage.analysis.feet import LOADED
 from myostage.model.model import Parts
 from myostage.model.solver import Solver
 from myostage.model.spec import GROUND, Station
 from myostage.signals import filters, gaps
+from myostage.signals.series import Columns, Sample
 from myostage.signals.timing import interpolate
 from myostage.signals.trial import LoadRecord
-from myostage.support.arrays import Floats
+from myostage.support.arrays import Bools, Floats
 from myostage.support.errors import MyostageError, unknown_name
 
 _BLOCK = 4096  # frames
+_LEAST_FORCE = 5.0  # N; below it there is no centre of pressure to speak of
+_LIGHT_TOUCH = 0.1  # s; a step's light start and end last no longer
+_ASTRAY = 1.0  # m beyond every centre of pressure under load
 
 
 def link_of(parts: Parts, body: str, where: str) -> int:
@@ -36,6 +41,33 @@ def wrench(force: Floats, point: Floats, torque: Floats) -> Floats:
     out[:, 4] += z * fx - x * fz
     out[:, 5] += x * fy - y * fx
     return out
+
+
+def on_the_floor(wrenches: Floats, up: Floats, floor: float) -> Floats:
+    """Wrenches (..., 6) as force, point and torque (..., 3, 3), with the point at that height."""
+    force, moment = wrenches[..., :3], wrenches[..., 3:]
+    pressing = (force @ up)[..., None]
+    lever = np.cross(up, moment - np.cross(floor * up, force))
+    point = floor * up + lever / np.where(np.abs(pressing) < _LEAST_FORCE, np.inf, pressing)
+    return np.stack([force, point, moment - np.cross(point, force)], axis=-2)
+
+
+def load_labels(bodies: Sequence[str], sides: Mapping[str, str]) -> list[str]:
+    """Column names for what `on_the_floor` gives. `sides` are the feet's."""
+    labels: list[str] = []
+    for body in bodies:
+        stem, name = ("ground", sides[body]) if body in sides else ("external", body)
+        prefixes = (f"force_{name}_v", f"force_{name}_p", f"torque_{name}_")
+        labels += [f"{stem}_{prefix}{axis}" for prefix in prefixes for axis in "xyz"]
+    return labels
+
+
+def load_sample(
+    wrenches: Floats, links: Mapping[str, int], sides: Mapping[str, str], up: Floats, floor: float
+) -> Sample:
+    """One frame's loads by name, from each link's wrench (links, 6) and the bodies' `links`."""
+    values = on_the_floor(wrenches[list(links.values())], up, floor)
+    return Sample(Columns(load_labels(list(links), sides)), values.reshape(-1))
 
 
 def wrench_in_world(
@@ -76,17 +108,19 @@ def sample_loads(
             continue
         for first in range(0, len(time), _BLOCK):
             block = slice(first, first + _BLOCK)
-            out[block, k] = _sample(record, time[block], rate, cutoff)
+            out[block, k] = _sample(record, time[block], rate, cutoff, parts.weight)
     return out
 
 
-def _sample(record: LoadRecord, time: Floats, rate: float, cutoff: float) -> Floats:
+def _sample(record: LoadRecord, time: Floats, rate: float, cutoff: float, weight: float) -> Floats:
     """Filter at the record's own rate, so that impacts are not aliased, and then interpolate."""
-    margin = 6 / cutoff if cutoff else 0.0
+    margin = (6 / cutoff if cutoff else 0.0) + _LIGHT_TOUCH * (record.body is None)
     first, stop = np.searchsorted(record.time, [time[0] - margin, time[-1] + margin])
     rows = slice(max(first - 1, 0), stop + 1)
     stamps = record.time[rows]
     values = wrench(record.force[rows], record.point[rows], record.torque[rows])
+    if record.body is None:
+        values[_idle(stamps, record.force[rows], record.point[rows], weight)] = 0
     if cutoff and len(stamps) > 1:
         own_rate = (len(stamps) - 1) / (stamps[-1] - stamps[0])
         if own_rate < 0.99 * rate or np.ptp(np.diff(stamps)) * own_rate > 0.7:
@@ -96,6 +130,20 @@ def _sample(record: LoadRecord, time: Floats, rate: float, cutoff: float) -> Flo
             stamps, values = grid, interpolate(stamps, values, grid, 1 / own_rate)
         values = _filtered(values, cutoff, round(own_rate, 6))
     return interpolate(stamps, values, time, 1 / rate)
+
+
+def _idle(time: Floats, force: Floats, point: Floats, weight: float) -> Bools:
+    """Where a plate reads only noise, which would pull on a foot that may be metres away."""
+    size = np.sqrt(np.einsum("ij,ij->i", force, force))
+    light: Bools = size <= LOADED * weight
+    loaded = size > LOADED * weight
+    sound = point[loaded & np.isfinite(point.sum(axis=1))]
+    if not len(sound):
+        return light
+    reach = math.ceil(_LIGHT_TOUCH * (len(time) - 1) / max(time[-1] - time[0], 1e-9))
+    near = (point > sound.min(axis=0) - _ASTRAY) & (point < sound.max(axis=0) + _ASTRAY)
+    idle: Bools = light & ~(gaps.widened(loaded, reach) & near.all(axis=1))
+    return idle
 
 
 def _filtered(values: Floats, cutoff: float, rate: float) -> Floats:

@@ -18,10 +18,23 @@ FLAGS = {
     "incomplete": "have joints that hidden markers leave unknown",
     "bridged": "have joints estimated across a short gap",
     "no_force_data": "have no force data",
-    "unsupported": "have too little or too much measured force to be carrying the body",
+    "unsupported": "have ground forces that cannot be what carries the body",
+    "estimated_r": "have an estimated ground force under the right foot",
+    "estimated_l": "have an estimated ground force under the left foot",
+    "finding_ground": "come before the floor and the belt were found",
     "at_limit": "have a joint at its limit",
     "filter_edge": "are where the filter starts or stops",
 }
+
+
+@dataclass
+class Footing:
+    """What the feet stood on, and where their forces came from."""
+
+    measured: bool = False  # some frame uses a measured force on a foot
+    seated: bool = False
+    floor: float | None = None
+    belts: Floats | None = None  # (feet, 3) velocities
 
 
 @dataclass
@@ -40,6 +53,12 @@ class Record:
     limit_frames: Floats = field(default_factory=lambda: np.zeros(0))  # (coordinates,)
     load_problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    footing: Footing = field(default_factory=Footing)
+
+    @property
+    def estimated(self) -> Bools:
+        """The frames in which some force that carries the body is estimated."""
+        return self.flags["estimated_r"] | self.flags["estimated_l"] | self.footing.seated
 
     def add_marker_errors(self, rows: slice, names: list[str], errors: Floats) -> None:
         if not self.marker_names:

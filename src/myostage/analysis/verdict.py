@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from myostage.analysis import ground_verdict
 from myostage.analysis.record import FLAGS, Naming, Record
 from myostage.analysis.support import Support
 from myostage.model.model import Parts
@@ -19,7 +20,14 @@ LEVER_LIMIT = 0.05  # m RMS
 RESERVE_LIMIT = 0.10  # peak, as a share of the joint's peak moment
 # The solve always leaves a little to reserves, which at an idle joint is a large share of nothing.
 LEAST_JUDGED_MOMENT = 5.0  # N m
-_NOT_JUDGED = ("unsolved", "incomplete", "no_force_data", "unsupported", "filter_edge")
+_NOT_JUDGED = (
+    "unsolved",
+    "incomplete",
+    "no_force_data",
+    "unsupported",
+    "finding_ground",
+    "filter_edge",
+)
 _ELSEWHERE = 0.1  # m
 _MOST_INTERVALS = 1000
 
@@ -36,10 +44,12 @@ def judge(parts: Parts, naming: Naming, record: Record) -> dict[str, Any]:
     judged = ~np.any([record.flags[flag] for flag in _NOT_JUDGED], axis=0)
     summary: dict[str, Any] = {"frames": len(judged), "frames_judged": int(judged.sum())}
     summary |= {f"frames_{flag}": int(record.flags[flag].sum()) for flag in FLAGS}
+    summary |= ground_verdict.figures(record)
+    problems = [*record.load_problems, *ground_verdict.problems(record)]
     checks = [
         *_markers(parts, record, summary),
-        *_residuals(parts, record, judged, summary),
-        *(Check("ground forces", False, problem) for problem in record.load_problems),
+        *_residuals(parts, record, judged & ~record.estimated, summary),
+        *(Check("ground forces", False, problem) for problem in problems),
         *_reserves(parts, naming, record, judged, summary),
     ]
     if not judged.any():
@@ -50,7 +60,8 @@ def judge(parts: Parts, naming: Naming, record: Record) -> dict[str, Any]:
         flag: [record.time[[start, stop - 1]].tolist() for start, stop in runs(mask)]
         for flag, mask in record.flags.items()
     }
-    notes = [*record.notes, *_describe_flags(summary, intervals, limits), *_upright(parts, record)]
+    notes = [*record.notes, *ground_verdict.notes(parts, record, judged)]
+    notes += [*_describe_flags(summary, intervals, limits), *_upright(parts, record)]
     if unmeasured:
         notes.append(f"Not measured, so their results are not the subject's: {listed(unmeasured)}.")
     return {
@@ -159,13 +170,17 @@ def _why_nothing_is_judged(parts: Parts, record: Record) -> str:
     if parts.floats and not record.loaded_bodies:
         return (
             "There are no ground forces, so moments and muscle forces are wrong wherever the body "
-            "is supported. Give them with --loads or --forces. The angles are not affected."
+            "is supported. Give them with --loads or --forces; to estimate them takes a model with "
+            "feet, and data on its legs and its height. The angles are not affected."
         )
     flag = max(_NOT_JUDGED, key=lambda each: np.count_nonzero(record.flags[each]))
     advice = {
         "unsupported": f" Check the forces' unit and axes, and the model's {parts.mass:.1f} kg.",
         "filter_edge": " Analyse a longer stretch.",
+        "finding_ground": " Analyse a longer stretch, or give --floor and --belt-speed.",
     }
+    if record.estimated.all():
+        del advice["unsupported"]
     return f"No frame can be judged: most {FLAGS[flag]}.{advice.get(flag, '')}"
 
 
@@ -175,6 +190,8 @@ def _describe_flags(
     notes = []
     for flag, meaning in FLAGS.items():
         if flag == "filter_edge" or not intervals[flag]:
+            continue
+        if flag.startswith("estimated") and summary["ground_forces"] == "estimated":
             continue
         where = listed((f"{start:.2f}-{end:.2f} s" for start, end in intervals[flag]), 4)
         if flag == "at_limit":

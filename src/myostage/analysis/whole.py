@@ -3,7 +3,11 @@
 import math
 from collections.abc import Callable
 
+import numpy as np
+
 from myostage.analysis.causal import replay
+from myostage.analysis.floor import Setting
+from myostage.analysis.ground_survey import survey_afterwards
 from myostage.analysis.live import Stream
 from myostage.analysis.record import Naming
 from myostage.analysis.result import Result
@@ -27,6 +31,11 @@ def analyze(
     causal: bool = False,
     start: float | None = None,
     end: float | None = None,
+    plates: bool = True,
+    fill_steps: bool | None = None,
+    floor: float | None = None,
+    belt_speed: float | None = None,
+    seated: bool = False,
     progress: Callable[[float], None] | None = None,
 ) -> Result:
     """Angles, moments and muscle forces for a trial, with a verdict in `Result.summary`.
@@ -35,6 +44,11 @@ def analyze(
     0 means unfiltered. With `causal`, the frames go through an `Analyzer`, and each row carries the
     time at which it became available. `start` and `end` choose the frames, in seconds, in place of
     the set-up's range. `progress` is called now and then with the share done.
+
+    Ground forces are estimated if the feet have none, or if `plates` is False. With `fill_steps`,
+    so are steps that miss, straddle or share a plate; that is the default for plates that find
+    their own foot. The `floor`'s height (m) and a treadmill's `belt_speed` (m/s) are found unless
+    given. With `seated`, a seat carries all but the relaxed legs.
 
     Frames that cannot be solved are NaN and are counted in the summary.
     """
@@ -45,19 +59,34 @@ def analyze(
     filters.check_cutoff(cutoff, trial.rate, "cut-off")
     if not 0 <= force_cutoff < math.inf:
         raise MyostageError(f"The force cut-off is {force_cutoff:g} Hz. Give 0 for no filter.")
+    setting = Setting(plates, fill_steps, floor, belt_speed, seated)
+    if causal and fill_steps:
+        raise MyostageError(
+            "Whether a step missed a plate is known only afterwards, so steps cannot be filled "
+            "live. Leave out --causal, or estimate every step with --no-plates."
+        )
     context, wanted = _choose_frames(trial, start, end, filters.reach(cutoff, trial.rate))
     progress = progress or (lambda done: None)
     naming = Naming(parts)
     if causal:
-        stream = Stream(parts, trial.rate, cutoff, force_cutoff)
-        record = replay(parts, trial, stream, (context.start, wanted.start, wanted.stop), progress)
+        stream = Stream(parts, trial.rate, cutoff, force_cutoff, setting)
+        record = replay(
+            parts, trial, stream, setting, (context.start, wanted.start, wanted.stop), progress
+        )
     else:
-        record = ZeroLagRun(parts, trial, context, wanted, naming).run(
+        record = ZeroLagRun(parts, trial, context, wanted, naming, setting).run(
             cutoff, force_cutoff, progress
         )
     measured = record.wrenches[:, :, :3].sum(axis=1)
     failing = Support(parts).failing_stretches(record.outputs.moments, measured, trial.rate)
-    record.flags["unsupported"] = failing if causal else failing | record.flags["unsupported"]
+    flagged = record.flags["unsupported"]
+    record.flags["unsupported"] = np.where(
+        record.estimated, flagged, failing | (flagged & (not causal))
+    )
+    if record.footing.floor is None and record.loaded_bodies:
+        survey_afterwards(parts, trial, setting, record)
+    if not plates and trial.loads:
+        record.notes.append("Any measured forces on the feet were left out, as asked.")
     record.notes[:0] = trial.notes
     if start is None and end is None and len(record.time) < len(trial.time):
         record.notes.append(

@@ -5,11 +5,16 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from myostage.analysis.feet import Feet
+from myostage.analysis.floor import Setting
 from myostage.analysis.given_angles import given_angles
-from myostage.analysis.loads import link_of, sample_loads
+from myostage.analysis.ground import Ground, ground_for
+from myostage.analysis.ground_survey import Survey
+from myostage.analysis.ground_trial import TrialGround
+from myostage.analysis.loads import link_of
+from myostage.analysis.measured import Measured
 from myostage.analysis.record import LONGEST_BRIDGE, Naming, Record, new_record
 from myostage.analysis.tracker import Tracker
+from myostage.kernels.stance import new_stance
 from myostage.model.model import Parts
 from myostage.model.solver import Solver
 from myostage.signals import filters, gaps
@@ -35,17 +40,27 @@ class ZeroLagRun:
     """Analyses the frames `wanted`. The filter also sees the rest of `context` around them."""
 
     def __init__(
-        self, parts: Parts, trial: Trial, context: slice, wanted: slice, naming: Naming
+        self,
+        parts: Parts,
+        trial: Trial,
+        context: slice,
+        wanted: slice,
+        naming: Naming,
+        setting: Setting,
     ) -> None:
         self._parts, self._trial, self._naming, self._context = parts, trial, naming, context
+        self._setting, self._solver = setting, parts.solver()
         self._wanted = _shifted(wanted, -context.start)
         self._time = regular_times(trial.time, trial.rate)[context]
+        self._steady = np.ones(len(self._time), bool)
         self.record: Record = new_record(parts, trial.time[wanted].copy())
 
     def run(self, cutoff: float, force_cutoff: float, progress: Callable[[float], None]) -> Record:
         q = self.find_angles(lambda done: progress(0.4 * done))
         unknown = self.mend(q, cutoff)
-        links, wrenches = self.find_loads(q, force_cutoff)
+        if self._parts.spec.format == "osim":
+            _filter_angles_where_safe(self._solver, q)
+        links, wrenches = self.find_loads(q, cutoff, force_cutoff)
         self.solve(q, unknown, links, wrenches, cutoff, lambda done: progress(0.4 + 0.6 * done))
         return self.record
 
@@ -96,32 +111,52 @@ class ZeroLagRun:
         near = gaps.widened(np.pad(unsolved, 1, constant_values=True), edge)[1:-1]
         # A single frame is a pose held still, and there is nothing to filter.
         flags["filter_edge"] = (near & ~unsolved)[wanted] & (len(q) > 1)
+        self._steady = ~near & ~unknown.any(axis=1)
         return unknown
 
-    def find_loads(self, q: Floats, cutoff: float) -> tuple[Ints, Floats]:
+    def find_loads(self, q: Floats, cutoff: float, force_cutoff: float) -> tuple[Ints, Floats]:
         """The loaded links, and their wrenches (wanted frames, links, 6)."""
-        parts, record, records = self._parts, self.record, self._trial.loads
-        sampled = sample_loads(parts, records, self._time, self._trial.rate, q, cutoff)
-        feet = Feet(parts)
-        by_body: dict[str, Floats] = {}
-        for k, load in enumerate(records):
-            shares = {} if load.body is None else {load.body: sampled[:, k]}
-            if load.body is None:
-                feet.require()
-                assigned, unclear = feet.assign(q, sampled[:, k])
-                shares = {body: assigned[:, f] for f, body in enumerate(feet.bodies)}
-                record.flags["unsupported"] |= unclear[self._wanted]
-                record.notes.append(_describe_plate(load.name, shares, bool(unclear.any())))
-            for body, share in shares.items():
-                by_body[body] = by_body.get(body, 0) + share[self._wanted]
-        record.loaded_bodies = list(by_body)
-        links = np.array([link_of(parts, body, "A load") for body in by_body], np.int64)
-        record.wrenches = np.empty((len(record.time), len(links), 6))
-        for k, values in enumerate(by_body.values()):
-            record.wrenches[:, k] = values
+        parts, record, setting, wanted = self._parts, self.record, self._setting, self._wanted
+        loads = Measured(parts, self._trial, self._time, q, force_cutoff, setting.plates)
+        record.footing.measured = loads.on_feet
+        lacking = loads.plates or setting.fill_steps or setting.seated or not loads.on_feet
+        ground = ground_for(parts, self._solver) if lacking else None
+        if ground and (setting.seated or ground.soles.follow(record.unmeasured)):
+            self._estimate(ground, loads, q, cutoff, force_cutoff)
+        else:
+            for plate in loads.plates:
+                record.flags["unsupported"] |= loads.assign(plate, np.zeros(len(q), bool))[wanted]
+            record.load_problems = loads.misplaced(wanted)
+        record.notes += loads.notes
+        record.loaded_bodies, record.wrenches = list(loads.by_body), loads.table(wanted)
         record.flags["no_force_data"] = np.any(np.isnan(record.wrenches), axis=(1, 2))
-        record.load_problems = feet.misplaced(q[self._wanted], list(by_body), record.wrenches)
-        return links, record.wrenches
+        links = [link_of(parts, body, "A load") for body in loads.by_body]
+        return np.array(links, np.int64), record.wrenches
+
+    def _estimate(
+        self, ground: Ground, loads: Measured, q: Floats, cutoff: float, force_cutoff: float
+    ) -> None:
+        record, setting, rate = self.record, self._setting, self._trial.rate
+        stance = new_stance(len(q), len(ground.both))
+        for block in _blocks(0, len(q)):
+            found = ground.stance(self._motion(q, block, cutoff)[1])
+            for whole, part in zip(stance, found, strict=True):
+                whole[block] = part
+        stance.needed[:] -= np.nan_to_num(loads.sums()[1])
+        survey = Survey(ground, self._trial, setting, self._time, stance)
+        record.footing.seated = setting.seated
+        record.notes += survey.report(record.footing)
+        work = TrialGround(ground, stance, survey.grounds(), loads, record, self._wanted, rate)
+        work.complete(setting, 0 if 0 < force_cutoff <= cutoff else cutoff, self._steady)
+
+    def _motion(self, q: Floats, block: slice, cutoff: float) -> tuple[Floats, Floats]:
+        """A block's channels as they are, and filtered with their derivatives."""
+        reach = filters.reach(cutoff, self._trial.rate)
+        first = max(block.start - reach, 0)
+        inner = _shifted(block, -first)
+        channels = self._solver.channels(q[first : block.stop + reach])
+        motion = filters.differentiate(channels, cutoff, self._trial.rate)[:, inner]
+        return channels[inner], np.ascontiguousarray(motion)
 
     def solve(
         self,
@@ -132,20 +167,14 @@ class ZeroLagRun:
         cutoff: float,
         progress: Callable[[float], None],
     ) -> None:
-        record, naming, rate = self.record, self._naming, self._trial.rate
-        solver, reach = self._parts.solver(), filters.reach(cutoff, rate)
-        if self._parts.spec.format == "osim":
-            _filter_angles_where_safe(solver, q)
+        record, naming = self.record, self._naming
         for block in _blocks(self._wanted.start, self._wanted.stop):
             rows = _shifted(block, -self._wanted.start)
-            first = max(block.start - reach, 0)
-            inner = _shifted(block, -first)
-            channels = solver.channels(q[first : block.stop + reach])
-            motion = np.ascontiguousarray(filters.differentiate(channels, cutoff, rate)[:, inner])
-            out = solver.solve(motion, links, np.nan_to_num(wrenches[rows]))
+            channels, motion = self._motion(q, block, cutoff)
+            out = self._solver.solve(motion, links, np.nan_to_num(wrenches[rows]))
             record.flags["unsolved"][rows] |= np.isnan(out.activations).any(axis=1)
             angles = record.angles[rows]
-            angles[:] = channels[inner, : q.shape[1]]
+            angles[:] = channels[:, : q.shape[1]]
             angles[:, naming.planes] = (angles[:, naming.planes] + math.pi) % math.tau - math.pi
             if unknown[block].any():
                 naming.blank(unknown[block], angles, out)
@@ -166,13 +195,3 @@ def _filter_angles_where_safe(solver: Solver, q: Floats) -> None:
     for block in _blocks(0, len(q)):
         solver.channels(q[block])
     solver.pose.balls["driven"] = solver.pose.balls["clearance"] < math.sin(_NEAR_LOCK)
-
-
-def _describe_plate(name: str, shares: dict[str, Floats], unclear: bool) -> str:
-    used = [body for body, share in shares.items() if np.nan_to_num(share).any()]
-    if not used:
-        return f"The plate {name} carries no step, and was left out."
-    doubt = " Some steps had no clearly nearest foot, and are flagged." if unclear else ""
-    return (
-        f"Guessed that the plate {name} is under {' and '.join(used)}; set it with --loads.{doubt}"
-    )

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from myostage.analysis.floor import Setting
 from myostage.analysis.record import Naming
 from myostage.analysis.whole import analyze
 from myostage.analysis.zero_lag import ZeroLagRun
@@ -31,17 +32,17 @@ def median_seconds(jobs: dict[str, Callable[[], object]], rounds: int) -> dict[s
 def stage_microseconds(model: Model, trial: Trial) -> dict[str, float]:
     """Each stage of `analyze` for one frame, and the `whole` of it."""
     parts, rows = parts_of(model), trial.rows(*trial.span)
-    run = ZeroLagRun(parts, trial, rows, rows, Naming(parts))
+    run = ZeroLagRun(parts, trial, rows, rows, Naming(parts), Setting())
     q = run.find_angles(lambda done: None)
     run.mend(q, CUTOFF)
-    links, wrenches = run.find_loads(q, CUTOFF)
+    links, wrenches = run.find_loads(q, CUTOFF, CUTOFF)
     solver = parts.solver()
     motion = filters.differentiate(solver.channels(q), CUTOFF, trial.rate)
     loads = np.nan_to_num(wrenches)
     seconds = median_seconds(
         {
             "angles": lambda: run.find_angles(lambda done: None),
-            "loads": lambda: run.find_loads(q, CUTOFF),
+            "loads": lambda: run.find_loads(q, CUTOFF, CUTOFF),
             "filter": lambda: filters.differentiate(solver.channels(q), CUTOFF, trial.rate),
             "moments": lambda: solver.solve(motion, links, loads, frames.MOMENTS),
             "paths": lambda: solver.solve(motion, links, loads, frames.PATHS),

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from myostage.kernels import balls, frames, kinematics, layout
+from myostage.kernels import balls, frames, kinematics, layout, stance
 from myostage.kernels.frames import Outputs
 from myostage.kernels.layout import Muscles, Records, Tree
+from myostage.kernels.stance import Stance
 from myostage.support.arrays import Floats, Ints
 
 _NO_LINKS = np.zeros(0, np.int64)
@@ -59,6 +60,12 @@ class Solver:
             stages,
             out,
         )
+        return out
+
+    def stance(self, motion: Floats, soles: Records) -> Stance:
+        """What the same motion asks of the ground, and how the soles' points move."""
+        out = stance.new_stance(motion.shape[1], len(soles) // stance.POINTS)
+        stance.read_stance(self.tree, self.pose, motion, soles, out)
         return out
 
     def hold(self, q: Floats) -> None:

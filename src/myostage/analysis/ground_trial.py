@@ -1,0 +1,167 @@
+"""Estimates the ground forces that a whole trial lacks, and joins them to those it has."""
+
+import numpy as np
+
+from myostage.analysis.feet import LOADED
+from myostage.analysis.floor import Setting
+from myostage.analysis.ground import AVERAGING, Ground, excess
+from myostage.analysis.measured import Measured
+from myostage.analysis.plates import Steps, eased
+from myostage.analysis.record import Record
+from myostage.kernels.layout import Records
+from myostage.kernels.stance import Stance
+from myostage.signals import filters, gaps
+from myostage.support.arrays import Bools, Floats
+from myostage.support.errors import listed
+
+_CLEARLY, _STILL = 1.0, 0.7  # of what the feet may leave over; as in `Support`
+
+
+class TrialGround:
+    """Works on every frame of the `stance`, and flags those `wanted` in the record.
+
+    The stance's needs are net of the loads that are not on the feet.
+    """
+
+    def __init__(
+        self,
+        ground: Ground,
+        stance: Stance,
+        grounds: Records,
+        loads: Measured,
+        record: Record,
+        wanted: slice,
+        rate: float,
+    ) -> None:
+        self._ground, self._stance, self._grounds, self._loads = ground, stance, grounds, loads
+        self._record, self._wanted, self._rate = record, wanted, rate
+        self._sides = list(loads.feet.sides.values())
+
+    def complete(self, setting: Setting, smoothing: float, steady: Bools) -> None:
+        """`smoothing` is the cut-off that gives the forces the motion's band, or 0 if they have it.
+
+        Accelerations can be trusted in the `steady` frames.
+        """
+        ground, stance, loads = self._ground, self._stance, self._loads
+        if setting.seated:
+            free, left = ground.rest(stance, self._grounds), np.zeros_like(stance.needed)
+        else:
+            free, left = ground.share(stance, self._grounds, ground.both)
+        if not loads.on_feet:
+            self._mix(free, np.ones(free.shape[:2]), left)
+        elif setting.seated:
+            for plate in loads.plates:
+                self._flag("unsupported", loads.assign(plate, np.zeros(len(free), bool)))
+            self._record.load_problems += loads.misplaced(self._wanted)
+        else:
+            fill = bool(loads.plates) if setting.fill_steps is None else setting.fill_steps
+            self._mend(free, left, fill, smoothing, steady)
+        if setting.seated:
+            loads.add(ground.soles.seat, stance.needed - loads.sums()[0].sum(axis=1))
+            if ground.soles.follow(self._record.unmeasured):
+                self._flag("unsupported", ground.upright(stance))
+
+    def _flag(self, flag: str, frames: Bools) -> None:
+        self._record.flags[flag] |= frames[self._wanted]
+
+    def _mend(
+        self, free: Floats, left: Floats, fill: bool, smoothing: float, steady: Bools
+    ) -> None:
+        loads, record, rate = self._loads, self._record, self._rate
+        steps = Steps(self._ground, rate, self._stance, free, float(self._grounds["floor"][0]))
+        shared, unclear = np.zeros((2, len(free)), bool)
+        total = loads.sums()[0].sum(axis=1) + sum(plate.wrenches for plate in loads.plates)
+        for plate in loads.plates:
+            both = steps.shared(plate.wrenches, total - plate.wrenches, plate.corners)
+            unclear |= loads.assign(plate, both)
+            shared |= both
+        record.load_problems += loads.misplaced(self._wanted, shared)
+        measured = loads.sums()[0]
+        beside = np.zeros(measured.shape[:2], bool)
+        corners = [plate.corners for plate in loads.plates if plate.corners is not None]
+        if corners and len(corners) == len(loads.plates):
+            beside = steps.overhanging(corners)
+        if not fill:
+            self._flag(
+                "unsupported", unclear | shared | steps.whole_steps(beside, measured).any(axis=1)
+            )
+            return
+        missed = beside | steps.unaccounted(_smoothed(measured, smoothing, rate), steady, shared)
+        spoilt = steps.whole_steps(missed | unclear[:, None], measured)
+        spoilt |= np.isnan(measured).any(axis=2)
+        shares = np.column_stack([eased(each | shared, rate) for each in spoilt.T])
+        if shares.any():
+            whole = eased(shared, rate) * (1 - eased(np.any(spoilt, axis=1), rate))
+            self._fill(free, left, np.nan_to_num(measured), shares, whole)
+        self._describe(shared, spoilt, measured, shares)
+
+    def _fill(
+        self, free: Floats, left: Floats, measured: Floats, shares: Floats, whole: Floats
+    ) -> None:
+        """Use the other foot's measured force, or where the plates have the `whole`, their sum."""
+        ground, stance, total = self._ground, self._stance, measured.sum(axis=1)
+        if whole.any():
+            split = ground.share(stance._replace(needed=total), self._grounds, ground.both)[0]
+            # What the split leaves of a measured total is real, and goes back on the feet.
+            sizes = np.linalg.norm(split[:, :, :3], axis=2, keepdims=True) + 1e-9
+            split += sizes / sizes.sum(axis=1, keepdims=True) * (total - split.sum(axis=1))[:, None]
+            free = free + whole[:, None, None] * (split - free)
+        estimated = free.copy()
+        for f in np.flatnonzero(shares.any(axis=0)):
+            rest = stance._replace(needed=stance.needed - total + measured[:, f])
+            alone = ground.share(rest, self._grounds, np.arange(shares.shape[1]) == f)[0][:, f]
+            estimated[:, f] += (1 - shares[:, -1 - f, None]) * (alone - free[:, f])
+        self._mix(estimated, shares, left * (1 - whole[:, None]))
+
+    def _mix(self, estimated: Floats, shares: Floats, left: Floats) -> None:
+        """Put in each foot's estimate, to the extent of its `shares` (frames, feet)."""
+        loads = self._loads
+        for body in loads.by_body.keys() & loads.feet.owners:
+            kept = 1 - shares[:, loads.feet.owners[body], None]
+            loads.by_body[body] = kept * np.nan_to_num(loads.by_body[body])
+        for f, body in enumerate(loads.feet.bodies):
+            loads.add(body, shares[:, f, None] * estimated[:, f])
+            self._flag(f"estimated_{self._sides[f]}", shares[:, f] > 0)
+        count = 2 * round(AVERAGING * self._rate / 2) + 1
+        sums = np.cumsum(np.pad(left, ((count // 2 + 1, count // 2), (0, 0)), "reflect"), axis=0)
+        share = excess((sums[count:] - sums[:-count]) / count)
+        failing = np.zeros(len(share), bool)
+        for start, stop in gaps.runs(share > _STILL):
+            failing[start:stop] = share[start:stop].max() > _CLEARLY
+        self._flag("unsupported", gaps.widened(failing, count // 4) & shares.any(axis=1))
+
+    def _describe(self, shared: Bools, spoilt: Bools, measured: Floats, shares: Floats) -> None:
+        record, rows = self._record, self._wanted
+
+        def when(frames: Bools) -> str:
+            spans = gaps.runs(frames[rows])
+            return listed((f"{record.time[a]:.2f}-{record.time[b - 1]:.2f} s" for a, b in spans), 4)
+
+        if shared[rows].any():
+            record.notes.append(
+                f"Both feet are on one plate at {when(shared)}, so each one's share is estimated."
+            )
+        loaded = np.linalg.norm(measured[:, :, :3], axis=2) > LOADED * self._ground.parts.weight
+        for f, side in enumerate(self._sides):
+            partly = np.zeros(len(shared), bool)
+            for start, stop in gaps.runs(spoilt[:, f]):
+                partly[start:stop] = loaded[start:stop, f].any()
+            for frames, how in (
+                (spoilt[:, f] & ~partly, "is not measured"),
+                (partly, "is only partly on a plate, or its force there does not fit the motion,"),
+            ):
+                if frames[rows].any():
+                    foot = "right" if side == "r" else "left"
+                    record.notes.append(f"The {foot} foot {how} at {when(frames)}.")
+        record.footing.measured = bool((loaded & ~spoilt)[rows].any())
+        if loaded[rows].any() and not record.footing.measured:
+            record.load_problems.append(
+                "No step on the plates could be used. Unless every one is over an edge, check the "
+                f"forces' unit and axes, and the model's {self._ground.parts.mass:.1f} kg."
+            )
+
+
+def _smoothed(measured: Floats, cutoff: float, rate: float) -> Floats:
+    flat = np.nan_to_num(measured).reshape(len(measured), -1)
+    smooth: Floats = filters.low_pass(flat, cutoff, rate).reshape(measured.shape) + 0 * measured
+    return smooth

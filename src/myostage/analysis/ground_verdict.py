@@ -1,0 +1,57 @@
+"""What the summary says of where the ground forces came from."""
+
+from typing import Any
+
+import numpy as np
+
+from myostage.analysis.record import Record
+from myostage.model.model import Parts
+from myostage.support.arrays import Bools
+
+_MOST_UNCARRIED = 0.1  # of the frames with estimated forces
+
+
+def figures(record: Record) -> dict[str, Any]:
+    footing, source = record.footing, "measured" if record.footing.measured else "none"
+    if record.estimated.any():
+        source = "partly estimated" if footing.measured else "estimated"
+    belt = None if footing.belts is None or not footing.belts.any() else footing.belts.mean(axis=0)
+    return {
+        "ground_forces": source,
+        "floor_m": footing.floor,
+        "belt_speed_m_s": None if belt is None else float(np.linalg.norm(belt)),
+        "belt_velocity_m_s": None if belt is None else belt.tolist(),
+    }
+
+
+def problems(record: Record) -> list[str]:
+    estimated = record.estimated
+    uncarried = np.count_nonzero(estimated & record.flags["unsupported"])
+    if uncarried <= _MOST_UNCARRIED * np.count_nonzero(estimated):
+        return []
+    where = f"In {uncarried} of {len(estimated)} frames"
+    if record.footing.seated:
+        return [f"{where} the body is upright, so the legs' results are wrong. Leave out --seated."]
+    return [
+        f"{where} feet on a level floor cannot be what carries the body, so the legs' moments and "
+        "muscle forces are wrong. It may be sitting (use --seated), lying, on stairs or holding "
+        "on to something."
+    ]
+
+
+def notes(parts: Parts, record: Record, judged: Bools) -> list[str]:
+    estimated = record.estimated
+    if not estimated.any():
+        missed = record.footing.measured and record.flags["unsupported"].any() and parts.floats
+        return ["Where steps miss the plates, --fill-steps estimates their forces."] * bool(missed)
+    where = "" if estimated.all() else f" in {estimated.sum()} of {len(estimated)} frames"
+    found = [
+        f"Moments and muscle forces rest on estimated ground forces{where}: they were worked out "
+        "from the motion, not measured."
+    ]
+    if record.footing.seated:
+        feet = "what was measured" if record.footing.measured else "only the relaxed legs"
+        found.append(f"Seated: the feet carry {feet}, and a seat under the pelvis all the rest.")
+    if (judged & ~estimated).any():
+        return [*found, "Residuals are judged only where every force was measured."]
+    return [*found, "Residuals were not checked: against estimated forces they prove nothing."]
