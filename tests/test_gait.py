@@ -166,6 +166,10 @@ def test_what_is_not_gait_has_none(legs):
     assert gait_of(with_angles(Walk().trial(), move)) is None
 
 
+def test_jumping_forwards_on_both_feet_is_not_gait():
+    assert gait_of(Walk(stride=0.8, left_step=0.01, left_after=0.02).trial()) is None
+
+
 def test_reaching_and_one_legged_models_have_no_gait(body, clean):
     assert gait_of(reaching_trial(body, seconds=2), body) is None
     assert clean.summary["gait"] is None

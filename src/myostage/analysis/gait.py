@@ -30,6 +30,7 @@ MEASURES = (
     "belt_speed_m_s",
 )
 _STRIDE_TIMES = (0.35, 6.0)  # s
+_BRIEFEST_STEP = 0.15  # of a stride; feet that land closer together than this are jumping
 _PAUSE = 1.6  # times the usual stride's duration
 _SHORTEST_STRIDE = 0.1  # m
 _BELT_SHARE = 0.3  # of the body's speed over the ground, above which the ground is a belt
@@ -75,7 +76,7 @@ def find_gait(parts: Parts, trial: Trial, angles: Series, quality: Series, delay
     belts = _belts(strides, paths, trial.belt)
     strides, values = _measure(strides, paths, belts)
     if not strides:
-        return Gait(["No foot is seen through a whole stride, from one strike to its next."])
+        return Gait(["There is no whole stride: two strikes of a foot, with the other's between."])
     if paths.backwards:
         notes.append("The subject moves backwards.")
     return Gait(notes, footfalls, strides, _summarise(values, footfalls, notes))
@@ -98,7 +99,10 @@ def _strides(footfalls: list[Footfall], paths: FootPaths) -> list[Stride]:
             first, last = np.searchsorted(paths.time, [start, end])
             whole = first > 0 and last < len(paths.time) and paths.known[first - 1 : last + 1].all()
             timely = _STRIDE_TIMES[0] < end - start < _STRIDE_TIMES[1]
-            if whole and timely and len(offs) == len(strikes) == 1:
+            in_turn = len(offs) == len(strikes) == 1 and (
+                min(strikes[0] - start, end - strikes[0]) > _BRIEFEST_STEP * (end - start)
+            )
+            if whole and timely and in_turn:
                 lifts = between(other, "off", strikes[0] - (end - start), strikes[0])
                 lift = lifts[-1] if lifts else math.nan
                 found.append(Stride(side, start, offs[0], strikes[0], lift, end))

@@ -16,6 +16,7 @@ from myostage.signals.timing import interpolate
 from myostage.support.arrays import Bools, Floats
 
 _CYCLE = np.linspace(0, 1, 101)
+_LONGEST_STRIP = 10.0  # s
 _EMG_UNIT = "EMG, % of peak"
 
 
@@ -86,7 +87,7 @@ class Charts:
             )
             low, high = drawing.extremes([sound[side]])
             if not np.isnan(low):
-                decimals = 0 if axis.high - axis.low > 30 else 1 if axis.high - axis.low > 5 else 2
+                decimals = sum(axis.high - axis.low < span for span in (30, 5, 0.06))
                 ends = (drawing.number(each, decimals) for each in (low, high))
                 unit = {"°": "°", "0 to 1": ""}.get(quantity.unit, f" {quantity.unit}")
                 chart.footer.append((side, " to ".join(ends) + unit))
@@ -101,7 +102,9 @@ class Charts:
                 emg |= self._cycles(replace(quantity, kinetic=False), {side: values})
         if not curves and not emg:
             return None
-        bands: list[Floats] = [c.mean + k * np.nan_to_num(c.sd) for c in curves.values() for k in (-1, 1)]
+        bands: list[Floats] = [
+            c.mean + k * np.nan_to_num(c.sd) for c in curves.values() for k in (-1, 1)
+        ]
         means = [each.mean for each in emg.values()]
         chart, axis, scale = _frame(quantity, bands, means, [c.mean for c in curves.values()])
         x = _CYCLE * WIDTH
@@ -122,17 +125,21 @@ class Charts:
             chart.footer.append((side, count if each.whole else f"part of {count}"))
         return chart
 
-    def stances(self, gait: Gait) -> Chart:
-        """A bar for each stance, left above right."""
-        chart = Chart(
-            "Foot contact", "", "", ("Left", "Right"), "Time (s)", self._clock.ticks(), []
-        )
+    def stances(self, gait: Gait) -> Chart | None:
+        """A bar for each stance, left above right, for as long as they can be told apart."""
+        if not gait.strides:
+            return None
+        start = max(self._time[0], min(gait.strides[0].start, self._time[-1] - _LONGEST_STRIP))
+        clock = Axis(start, min(start + _LONGEST_STRIP, self._time[-1]), 0, WIDTH)
+        time = np.linspace(clock.low, clock.high, 2 * WIDTH)
+        chart = Chart("Foot contact", "", "", ("Left", "Right"), "Time (s)", clock.ticks(), [])
         for row, side in enumerate(SIDES):
             own = [each for each in gait.footfalls if each.side == side]
-            latest = np.searchsorted([each.time for each in own], self._time) - 1
-            down = np.array([each.label == "strike" for each in own] + [False])
+            latest = np.searchsorted([each.time for each in own], time) - 1
+            # A stance needs both its ends, unless it runs past one of the trial's.
+            down = np.array([each.label == "strike" for each in own] + [True])
             lifts = np.array([each.label == "off" for each in own] + [True])
-            stance = np.where(latest < 0, lifts[0], down[latest] & lifts[latest + 1])
+            stance = down[latest] & lifts[latest + 1]
             chart.shapes.append((f"stance {side}", drawing.stripes(stance, 22 + 50 * row, 36)))
         return chart
 

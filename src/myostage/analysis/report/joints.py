@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from myostage.analysis.result import Result
 
 _MOST_JOINTS = 18
+_STILL = math.radians(5)
 _BLOCK = 4096  # frames
 _KNEE = ("Knee flexion-extension", "shank", (0, 0, -1), "Flexion", "Extension", -1)
 # By plain name: the title, the segment that turns, the axis about which the right one turns in
@@ -64,7 +65,9 @@ class Joints:
         # Legs come first in gait, and otherwise whatever moves most.
         ranked = sorted(joints, key=lambda j: (not (j.leg and self._walking), -self._travel(j)))
         shown = [each for each in joints if each in ranked[:_MOST_JOINTS]]
-        self._joints = sorted(shown, key=lambda each: each.region != "leg")
+        self._joints = sorted(
+            shown, key=lambda j: j.region != "leg" if self._walking else self._travel(j) < _STILL
+        )
         self.left_out = [each.title for each in ranked[_MOST_JOINTS:]]
 
     def angles(self) -> Iterator[Quantity]:
