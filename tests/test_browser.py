@@ -125,6 +125,20 @@ def test_scrubbing_stepping_and_the_speed_reach_the_stage(visit, running):
     assert (running.server.app.stage.speed, running.server.app.stage.loop) == (0.25, False)
 
 
+def test_the_walk_loops_with_no_change_in_the_picture(visit, running):
+    page = visit()
+    page.get_by_role("button", name="Watch a walk").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Walking at 1.2 m/s")
+    end, pictures = running.server.app.stage.clip.end, []
+    with running.viewer() as viewer:
+        for time in (end - 0.9, end - 0.3, end, 0):
+            viewer.send(Control(playing=False, time=time))
+            shows(page, time)
+            pictures.append(pixels(page))
+    assert changed(pictures[1], pictures[2]) > 0.02
+    assert changed(pictures[2], pictures[3]) < 0.002
+
+
 def motion_files(folder, body, lit):
     """The body stands still for 2 s. In the second one, the muscles `lit` are fully active."""
     time = np.arange(21) / 10
@@ -137,7 +151,7 @@ def motion_files(folder, body, lit):
 
 def open_still(page, files):
     drop(page, files)
-    expect(page.get_by_role("heading", level=1)).not_to_have_text("Knee bends")
+    expect(page.get_by_role("heading", level=1)).not_to_have_text("Squats")
     scrub(page, 0.5)
 
 

@@ -157,7 +157,7 @@ export interface Control {
 
 export interface Start {
   type: "Start";
-  activity: "motion" | "posing" | "routine";
+  activity: "motion" | "posing" | "routine" | "walk";
 }
 
 export interface SetPose {

@@ -15,11 +15,11 @@ from myostage.signals.trial import LoadRecord, Trial
 from myostage.support.arrays import Floats
 from myostage.support.errors import unknown_name
 
-_NOISE = 0.0003  # m; about that of an optical system
+NOISE = 0.0003  # m; about that of an optical system
 
 
 def marker_trial(
-    model: Model, name: str, time: Floats, motion: Mapping[str, Floats], noise: float = _NOISE
+    model: Model, name: str, time: Floats, motion: Mapping[str, Floats], noise: float = NOISE
 ) -> Trial:
     """The markers that the model would show, moving as `motion` says at evenly spaced times."""
     parts = parts_of(model)

@@ -140,5 +140,6 @@ class StageApp:
         elif message.activity == "motion":
             stage.show(stage.last_motion)
         else:
+            make = self._library.walk if message.activity == "walk" else self._library.routine
             async with self._loading:
-                stage.show(await asyncio.to_thread(self._library.routine))
+                stage.show(await asyncio.to_thread(make))

@@ -9,6 +9,7 @@ from pathlib import Path, PureWindowsPath
 from myostage.analysis.motion import Motion
 from myostage.analysis.open_motion import group_motions, open_motion
 from myostage.analysis.routine import Routine, demo_routine
+from myostage.analysis.synthetic_walk import demo_walk
 from myostage.model.loading import load_model
 from myostage.model.model import Model
 from myostage.stage.clips import Clip, RoutineClip
@@ -40,6 +41,13 @@ class Library:
 
     def routine(self) -> Clip:
         return RoutineClip(self.built_in, self._routine)
+
+    @cached_property
+    def _walk(self) -> Routine:
+        return demo_walk(self.built_in.model)
+
+    def walk(self) -> Clip:
+        return RoutineClip(self.built_in, self._walk)
 
     def open(self, paths: Sequence[Path], geometry: Path | None = None) -> list[Clip]:
         """A clip for each motion among the files: the main one, and perhaps a ghost."""

@@ -167,7 +167,8 @@ class Control(Message):
 
 
 class Start(Message):
-    activity: Literal["routine", "posing", "motion"]  # the last is what was playing before posing
+    # The last is what was playing before posing.
+    activity: Literal["routine", "walk", "posing", "motion"]
 
 
 class SetPose(Message):

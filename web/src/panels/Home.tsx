@@ -8,8 +8,13 @@ import { tab } from "./tabs";
 const ACTIVITIES: { title: string; text: string; start: () => void }[] = [
   {
     title: "Watch the routine",
-    text: "Six standing exercises, with every muscle worked out as the body moves.",
+    text: "Squats and five more exercises, with every muscle worked out as the body moves.",
     start: () => send({ type: "Start", activity: "routine" }),
+  },
+  {
+    title: "Watch a walk",
+    text: "A synthesised walk, with its ground forces estimated from the motion.",
+    start: () => send({ type: "Start", activity: "walk" }),
   },
   {
     title: "Read the muscles",

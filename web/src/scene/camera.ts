@@ -45,6 +45,9 @@ export class Camera extends THREE.PerspectiveCamera {
       // Only over the floor, and with some slack, so that a sway or a squat does not move the room.
       const shift = this.centre.clone().sub(this.followed).setY(0);
       shift.setLength(Math.max(shift.length() - 0.15 * body.size, 0));
+      // When a walk loops, the camera leaps with the body, which keeps its place in the picture.
+      const leap = this.centre.clone().sub(before).setY(0);
+      if (leap.length() > body.size) shift.copy(leap);
       for (const each of [this.position, this.orbit.target, this.followed]) each.add(shift);
     } else if (!follow) this.followed.copy(before);
     this.wanted = null;
