@@ -7,12 +7,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from myostage.analysis.batch import analyze_many
     from myostage.analysis.live import Analyzer, Instant
+    from myostage.analysis.pipeline import analyze
     from myostage.analysis.result import Result
-    from myostage.analysis.whole import analyze
+    from myostage.analysis.subject.fitting import fit_subject
     from myostage.formats.trial import load_trial
     from myostage.model.loading import load_model
     from myostage.model.model import Model
+    from myostage.model.subject import Subject
     from myostage.signals.series import Sample, Series
     from myostage.signals.trial import Frame, Load, Trial
     from myostage.support.errors import MyostageError
@@ -28,8 +31,11 @@ __all__ = [
     "Result",
     "Sample",
     "Series",
+    "Subject",
     "Trial",
     "analyze",
+    "analyze_many",
+    "fit_subject",
     "load_model",
     "load_trial",
 ]
@@ -45,8 +51,11 @@ _HOMES = {
     "Result": "analysis.result",
     "Sample": "signals.series",
     "Series": "signals.series",
+    "Subject": "model.subject",
     "Trial": "signals.trial",
-    "analyze": "analysis.whole",
+    "analyze": "analysis.pipeline",
+    "analyze_many": "analysis.batch",
+    "fit_subject": "analysis.subject.fitting",
     "load_model": "model.loading",
     "load_trial": "formats.trial",
 }

@@ -1,6 +1,5 @@
 """`analyze_many`: a lab's folder of trials, on every core or on a cluster."""
 
-import glob
 import hashlib
 import json
 import multiprocessing
@@ -14,7 +13,7 @@ from typing import Any
 
 import myostage
 from myostage.analysis.batch_table import TABLE, row_of, write_table
-from myostage.analysis.job import FILE_OPTIONS, Job, check_options
+from myostage.analysis.job import Job, check_options
 from myostage.formats.kinds import Kind, kind_of
 from myostage.support.errors import MyostageError, listed
 from myostage.support.files import PathLike, replacing
@@ -34,23 +33,27 @@ def analyze_many(
 ) -> list[dict[str, Any]]:
     """Analyse files, folders or globs, each trial into its own folder under `output`.
 
-    `options` are those of `load_trial` and `analyze`, with `model` and `static` as paths. Trials
-    that were finished with the same files and options are skipped, unless `again`. One that fails
-    does not stop the rest. Returns the rows of `trials.csv`, which is written to `output`; a row's
-    `status` is "done", "skipped" or "failed".
+    `options` are those of `load_trial` and `analyze`, with `model` and `static` as paths. In a
+    path, `{trial}` is each trial's own without its ending, as in `forces="{trial}_grf.mot"`.
+
+    Trials that were finished with the same files and options are skipped, unless `again`. One that
+    fails does not stop the rest. Returns the rows of `trials.csv`, which is written to `output`; a
+    row's `status` is "done", "skipped" or "failed".
 
     Without an `executor`, a process is started for each core, so a script must make this call
     under `if __name__ == "__main__":`. An executor's workers must see the same files.
     """
     check_options(options)
-    options = {k: Path(v).resolve() if k in FILE_OPTIONS and v and Path(v).exists() else v for k, v in options.items()}
-    output = Path(output).resolve()
-    paths = [path for path in find_trials(trials) if path != options.get("static")]
+    output, found = Path(output).resolve(), find_trials(trials)
+    statics = {s.resolve() for path in found if (s := Job(path, options).options.get("static"))}
+    paths = [path for path in found if path not in statics]
     if not paths:
         raise MyostageError("The static trial is the only one. Give trials to analyse too.")
     jobs = {name: Job(path, options) for name, path in zip(_names(paths), paths, strict=True)}
     next(iter(jobs.values())).check_shared()
-    rows = {} if again else {n: row for n, job in jobs.items() if (row := _finished(job, output / n))}
+    rows = (
+        {} if again else {n: row for n, job in jobs.items() if (row := _finished(job, output / n))}
+    )
     waiting = {name: job for name, job in jobs.items() if name not in rows}
 
     def report(name: str, row: dict[str, Any]) -> None:
@@ -77,7 +80,8 @@ def find_trials(given: PathLike | Iterable[PathLike]) -> list[Path]:
         elif each.exists():
             matches = [each]
         else:
-            matches = [Path(p) for p in sorted(glob.glob(str(each), recursive=True)) if Path(p).is_file()]  # noqa: PTH207
+            root = Path(each.anchor)
+            matches = sorted(p for p in root.glob(str(each.relative_to(root))) if p.is_file())
         if not matches:
             what = "holds no C3D, TRC or D-Flow markers" if each.is_dir() else "matches no file"
             raise MyostageError(f"{each} {what}. Check the path.")
@@ -98,12 +102,21 @@ def _names(paths: list[Path]) -> list[str]:
     """Each file's stem, with as much of its path as tells it from the others."""
 
     def name(path: Path, level: int) -> str:
-        return "_".join([*path.parent.parts[1:][max(len(path.parts) - 2 - level // 2, 0) :], path.stem, *[path.suffix[1:]][: level % 2]])
+        return "_".join(
+            [
+                *path.parent.parts[1:][max(len(path.parts) - 2 - level // 2, 0) :],
+                path.stem,
+                *[path.suffix[1:]][: level % 2],
+            ]
+        )
 
     names = [path.stem for path in paths]
     for level in range(1, 2 * max(len(path.parts) for path in paths)):
         counts = Counter(each.casefold() for each in names)
-        names = [name(p, level) if counts[n.casefold()] > 1 else n for p, n in zip(paths, names, strict=True)]
+        names = [
+            name(p, level) if counts[n.casefold()] > 1 else n
+            for p, n in zip(paths, names, strict=True)
+        ]
     counts = Counter(each.casefold() for each in names)
     if alike := [str(p) for p, n in zip(paths, names, strict=True) if counts[n.casefold()] > 1]:
         raise MyostageError(f"The results of {listed(alike)} would share a folder. Rename one.")
@@ -113,7 +126,11 @@ def _names(paths: list[Path]) -> list[str]:
 def _fingerprint(job: Job, files: Iterable[str]) -> str:
     """Of the version, the options and the bytes of every file that was read."""
     given = {k: v for k, v in job.options.items() if v is not None}
-    digest = hashlib.sha256(json.dumps([myostage.__version__, str(job.path), given], default=str, sort_keys=True).encode())
+    digest = hashlib.sha256(
+        json.dumps(
+            [myostage.__version__, str(job.path), given], default=str, sort_keys=True
+        ).encode()
+    )
     for name in files:
         with Path(name).open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
@@ -150,7 +167,10 @@ def _do(job: Job, folder: Path) -> dict[str, Any]:
 
 
 def _run(
-    executor: Executor, jobs: dict[str, Job], output: Path, report: Callable[[str, dict[str, Any]], None]
+    executor: Executor,
+    jobs: dict[str, Job],
+    output: Path,
+    report: Callable[[str, dict[str, Any]], None],
 ) -> dict[str, Job]:
     """Returns the jobs that were lost because a worker died."""
     futures = {executor.submit(_do, job, output / name): name for name, job in jobs.items()}

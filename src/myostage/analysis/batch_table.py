@@ -4,6 +4,8 @@ import csv
 from pathlib import Path
 from typing import Any
 
+from myostage.formats.table import as_label
+
 TABLE = "trials.csv"
 _FIGURES = (
     "passed",
@@ -38,7 +40,9 @@ def _numbers(gait: dict[str, Any], suffix: str = "") -> dict[str, float]:
 
 def write_table(path: Path, rows: list[dict[str, Any]]) -> None:
     """With the byte-order mark that Excel needs."""
-    names = [n for n in dict.fromkeys(n for row in rows for n in row) if n not in ("problem", "file")]
+    names = [
+        n for n in dict.fromkeys(n for row in rows for n in row) if n not in ("problem", "file")
+    ]
     with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
         writer = csv.DictWriter(file, [*names, "problem", "file"])
         writer.writeheader()
@@ -48,5 +52,4 @@ def write_table(path: Path, rows: list[dict[str, Any]]) -> None:
 def _cell(value: Any) -> Any:
     if isinstance(value, float):
         return f"{value:.6g}"
-    # A spreadsheet would run such text as a formula.
-    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(tuple("=+-@")) else value
+    return as_label(value) if isinstance(value, str) else value

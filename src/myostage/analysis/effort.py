@@ -2,31 +2,51 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from myostage.analysis.feet import Feet
 from myostage.analysis.motion import Motion, motion_of
+from myostage.analysis.pipeline import analyze
 from myostage.analysis.record import FLAGS
-from myostage.analysis.whole import analyze
+from myostage.analysis.subject.planar import in_plane
 from myostage.model import spec
 from myostage.model.model import Model, Parts, parts_of
 from myostage.signals.series import Series
 from myostage.signals.trial import LoadRecord, Trial
-from myostage.support.errors import MyostageError
+from myostage.support.arrays import Bools
+from myostage.support.errors import MissingMassError, MyostageError
 
 _CUTOFF = 6.0  # Hz
 _FEWEST_FRAMES = 5
+_USUAL_MASS = 70.0  # kg
 _NO_GROUND = (
     "There are no ground forces, so the legs' moments and muscle forces are unknown and not shown. "
     "Those of the trunk and arms assume that the hands carry nothing."
 )
 
 
-def analysed(model: Model, trial: Trial) -> Motion:
-    result = analyze(model, trial, cutoff=min(_CUTOFF, 0.4 * trial.rate))
-    motion = motion_of(model, trial, result)
-    if not trial.loads and parts_of(model).floats:
+def analysed(
+    model: Model, trial: Trial, static: Trial | None = None, mass: float | None = None
+) -> Motion:
+    """A motion is worth watching whatever its mass, so one is assumed where none is known."""
+    run = partial(analyze, model, static=static, cutoff=min(_CUTOFF, 0.4 * trial.rate))
+    try:
+        result = run(trial, mass=mass)
+    except MissingMassError:
+        note = (
+            f"The subject's mass is not known, so {_USUAL_MASS:g} kg is assumed. Forces, moments "
+            "and activations are off in proportion; give the mass with --mass."
+        )
+        result = run(replace(trial, mass=_USUAL_MASS, notes=[note, *trial.notes]))
+        said = f"kg from {trial.name}"
+        result.summary["notes"] = [n.replace(said, "kg, assumed") for n in result.summary["notes"]]
+    parts = parts_of(result.model)
+    motion = motion_of(trial if result.model is model else in_plane(parts, trial), result)
+    if result.summary["ground_forces"] == "estimated":
+        blank_legs(motion, result.quality["unsupported"] > 0)
+    elif not trial.loads and parts.floats:
         # The checks on balance and strength would only report the missing forces again.
         checks = [check for check in result.summary["checks"] if not check["passed"]]
         moot = {check["finding"] for check in checks if "marker" not in check["name"].lower()}
@@ -73,8 +93,12 @@ def with_effort(motion: Motion, loads: Sequence[LoadRecord] = ()) -> Motion:
     )
 
 
-def blank_legs(motion: Motion) -> None:
-    """With no ground forces, all that lies between a floating body's root and its feet is wrong."""
+def blank_legs(motion: Motion, frames: Bools | None = None) -> None:
+    """With no ground forces, all that lies between a floating body's root and its feet is wrong.
+
+    That is so throughout, or in the `frames` given.
+    """
+    rows = np.ones(len(motion.time), bool) if frames is None else frames
     parts = parts_of(motion.model)
     legs = _leg_bodies(parts)
     steps = [step for body in parts.spec.bodies if body.name in legs for step in body.steps]
@@ -84,8 +108,9 @@ def blank_legs(motion: Motion) -> None:
     tables = (motion.moments, joints), (motion.activations, muscles), (motion.forces, muscles)
     for series, names in tables:
         if series is not None:
-            series.values[:, [name in names for name in series]] = np.nan
-    motion.notes.append(_NO_GROUND)
+            series.values[np.ix_(rows, [name in names for name in series])] = np.nan
+    if frames is None:
+        motion.notes.append(_NO_GROUND)
 
 
 def _leg_bodies(parts: Parts) -> set[str]:

@@ -12,7 +12,7 @@ from myostage.analysis.anatomy import Figure
 from myostage.analysis.effort import blank_legs, with_effort
 from myostage.analysis.foreign_angles import on_built_in
 from myostage.analysis.given_angles import given_angles
-from myostage.analysis.motion import Motion, missed_steps
+from myostage.analysis.motion import Motion, force_labels
 from myostage.analysis.retarget import completed
 from myostage.analysis.whole import SUMMARY_VERSION
 from myostage.formats.storage import read_storage
@@ -106,7 +106,7 @@ def _add_summary(motion: Motion, summary: dict[str, Any], loaded: bool) -> None:
             motion.notes.append(str(check.get("finding")))
     motion.notes += [str(note) for note in notes] if isinstance(notes, list) else []
     motion.name = str(summary.get("trial", motion.name))
-    motion.labels = missed_steps(summary) if loaded else []
+    motion.labels = force_labels(summary) if loaded else []
     motion.synthesised = "The data are synthesised." in motion.notes
     given = motion.moments or motion.activations or motion.forces
     if given and not loaded and parts_of(motion.model).floats:

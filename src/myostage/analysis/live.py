@@ -76,6 +76,7 @@ class Analyzer:
     ) -> None:
         setting = Setting(plates, None, floor, belt_speed, seated)
         self._stream = Stream(parts_of(model), rate, cutoff, force_cutoff, setting)
+        self._unmeasured = parts_of(model).unmeasured_muscles
 
     @property
     def delay(self) -> float:
@@ -93,6 +94,8 @@ class Analyzer:
         """Analyse the next frame. What cannot be worked out from it is NaN, and flagged."""
         naming = self._stream.naming
         angles, out, flags = self._stream.step(frame)
+        if len(self._unmeasured):
+            out.activations[0, self._unmeasured] = out.forces[0, self._unmeasured] = math.nan
         return Instant(
             frame.time,
             Sample(naming.angles, angles[0]),

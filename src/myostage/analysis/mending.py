@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from myostage.analysis.result import Result
+from myostage.analysis.result import Result, verdict_of
 from myostage.analysis.swaps import SUSPECT, unswap
 from myostage.analysis.tracker import Tracker
 from myostage.model.model import Parts
@@ -23,7 +23,11 @@ def _with(trial: Trial, markers: Series, notes: list[str]) -> Trial:
 def renamed(trial: Trial, parts: Parts) -> Trial:
     """For a model that has its own markers, a label's meaning is the name of one of them."""
     known = {name.casefold() for name in parts.spec.markers}
-    if trial.markers is None or not trial.meanings or (parts.spec.subject and parts.spec.subject.markers):
+    if (
+        trial.markers is None
+        or not trial.meanings
+        or (parts.spec.subject and parts.spec.subject.markers)
+    ):
         return trial
     for label, meaning in trial.meanings.items():
         if meaning.casefold() not in known:
@@ -51,7 +55,7 @@ def filled(trial: Trial, longest: float) -> Trial:
 
 def may_be_swapped(result: Result) -> bool:
     """Whether one marker fits badly throughout, or some frames fit much worse than the rest."""
-    errors, rms = result.verdict["marker_errors_m"], result.quality["marker_rms_m"]
+    errors, rms = verdict_of(result)["marker_errors_m"], result.quality["marker_rms_m"]
     if not errors:
         return False
     squares = len(errors) * rms[~np.isnan(rms)] ** 2

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,11 @@ from myostage.signals.series import Series
 from myostage.signals.trial import Trial
 from myostage.support.arrays import Floats
 
-_MISSED = "Forces missing: leg muscles are wrong here"
+_LABELS = {
+    "unsupported": "Forces missing: leg muscles are wrong here",
+    "estimated_r": "Estimated ground forces",
+    "estimated_l": "Estimated ground forces",
+}
 
 
 @dataclass
@@ -36,18 +41,29 @@ class Motion:
     synthesised: bool = False
 
 
-def missed_steps(summary: Mapping[str, Any]) -> list[tuple[float, float, str]]:
-    """Labels for the stretches of a summary in which the measured forces cannot be right."""
+def force_labels(summary: Mapping[str, Any]) -> list[tuple[float, float, str]]:
+    """For the stretches of a summary in which ground forces are wrong, or else estimated."""
+    labels: list[tuple[float, float, str]] = []
     try:
-        spans = summary["flagged_s"]["unsupported"]
-        return [(float(start), float(end), _MISSED) for start, end in spans]
-    except (KeyError, TypeError, ValueError):
+        flagged = summary["flagged_s"]
+        edges = sorted(
+            {float(t) for flag in _LABELS for span in flagged.get(flag, []) for t in span}
+        )
+        for start, end in pairwise(edges):
+            within = [
+                f for f in _LABELS if any(a <= start and end <= b for a, b in flagged.get(f, []))
+            ]
+            if within and labels and labels[-1][1:] == (start, _LABELS[within[0]]):
+                start = labels.pop()[0]
+            labels += [(start, end, _LABELS[flag]) for flag in within[:1]]
+    except (AttributeError, KeyError, TypeError, ValueError):
         return []
+    return labels
 
 
-def motion_of(model: Model, trial: Trial, result: Result) -> Motion:
+def motion_of(trial: Trial, result: Result) -> Motion:
     """An analysed trial as a motion. Its notes include the checks that failed."""
-    time, summary = result.angles.time, result.summary
+    model, time, summary = result.model, result.angles.time, result.summary
     markers = None
     if trial.markers is not None:
         known = {name.casefold(): name for name in parts_of(model).spec.markers}
@@ -56,7 +72,8 @@ def motion_of(model: Model, trial: Trial, result: Result) -> Motion:
         markers = Series(
             time, names, trial.markers.values[trial.rows(time[0], time[-1])][:, columns]
         )
-    loads = result.ground_forces.values.reshape(len(time), -1, 3, 3) if trial.loads else None
+    ground = result.ground_forces
+    loads = ground.values.reshape(len(time), -1, 3, 3) if ground.names else None
     failed = [check["finding"] for check in summary["checks"] if not check["passed"]]
     return Motion(
         trial.name,
@@ -68,6 +85,6 @@ def motion_of(model: Model, trial: Trial, result: Result) -> Motion:
         result.forces,
         markers=markers,
         ground=None if loads is None else np.ascontiguousarray(loads[:, :, [1, 0]]),
-        labels=missed_steps(summary) if trial.loads else [],
+        labels=[] if loads is None else force_labels(summary),
         notes=[*failed, *summary["notes"]],
     )

@@ -16,6 +16,7 @@ from myostage.formats.kinds import Kind
 from myostage.formats.trial import load_trial
 from myostage.model.loading import BUILT_IN, load_model
 from myostage.model.model import Model, parts_of
+from myostage.model.subject import FILE_NAME
 from myostage.signals.timing import regular_times
 from myostage.signals.trial import Trial
 from myostage.support.errors import MyostageError
@@ -97,12 +98,14 @@ def _open_trial(
 def _named_model(
     path: Path, summary: dict[str, Any], built_in: Callable[[], Model], notes: list[str]
 ) -> Model | None:
-    named = summary.get("model_file")
+    named, subject = summary.get("model_file"), path.with_name(FILE_NAME)
+    if summary.get("subject"):
+        if subject.exists():
+            return load_model(subject)
+        notes.append(f"{FILE_NAME} is missing, so the body does not have the subject's size.")
     if not isinstance(named, str) or not named:
         return built_in() if summary.get("model") == BUILT_IN else None
-    # Looking for a network path would contact its host, which a file must not be able to ask for.
-    remote = named.replace("\\", "/").startswith("//")
-    found = find_beside(path, named.replace("\\", "/").rpartition("/")[2] if remote else named)
+    found = find_beside(path, named)
     if found is None:
         notes.append(f"The analysis used the model {named}, which is no longer there.")
     return None if found is None else load_model(found)

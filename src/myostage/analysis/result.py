@@ -15,7 +15,8 @@ from myostage.analysis.gait import Gait, find_gait
 from myostage.analysis.record import Naming, Record
 from myostage.analysis.soundness import estimated, unsound
 from myostage.formats.storage import write_storage
-from myostage.model.model import Parts
+from myostage.model.model import Model, parts_of
+from myostage.model.subject import FILE_NAME, write_subject
 from myostage.signals.series import Series
 from myostage.signals.trial import Trial
 from myostage.support.arrays import Floats
@@ -35,16 +36,18 @@ class Result:
     - `ground_forces`: each load's force, point and torque, as `ground_force_r_vx` and so on.
     - `quality`: each frame's `marker_rms_m`, and flags that are 1 where they apply.
     - `summary`: the verdict and its figures, with `gait` and `emg`, as in `summary.json`.
+    - `model`: what it was computed on, which is a `Subject` if the model was fitted.
     """
 
     def __init__(
         self,
-        parts: Parts,
+        model: Model,
         naming: Naming,
         record: Record,
         summary: dict[str, Any],
         trial: Trial,
     ) -> None:
+        self.model, parts = model, parts_of(model)
         time, out = record.time, record.outputs
         self.angles = Series(time, naming.angles, record.angles)
         self.moments = Series(time, naming.moments, out.moments)
@@ -107,8 +110,12 @@ class Result:
                 )
         filled = {name: table for name, table in tables.items() if table[1].names}
         # What an earlier result left and this one lacks is removed. Other people's files are not.
+        # A subject.json that this result lacks stays, since other analyses may rest on it.
         stale = [name for name in tables if (folder / "summary.json").exists()]
-        with replacing(folder, [*filled, "report.html", "summary.json"], stale) as drafts:
+        subject = [FILE_NAME] if self._parts.spec.subject else []
+        with replacing(folder, [*filled, *subject, "report.html", "summary.json"], stale) as drafts:
+            for name in subject:
+                write_subject(drafts[name], self._parts.spec)
             for name, (title, series) in filled.items():
                 labels = self._moment_labels if series is self.moments else series.names
                 factors = to_degrees if series is self.angles else None
@@ -138,3 +145,8 @@ class Result:
             )
             values[:, k] = np.stack([force, point, moment - np.cross(point, force)], axis=1)
         return Series(self.angles.time, labels, values.reshape(len(self._wrenches), len(labels)))
+
+
+def verdict_of(result: Result) -> dict[str, Any]:
+    """The summary without gait and EMG, which take time to work out."""
+    return result._summary

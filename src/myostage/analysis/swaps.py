@@ -22,7 +22,9 @@ class Swap(NamedTuple):
     frames: Bools
 
 
-def unswap(new_tracker: Callable[[], Tracker], positions: Floats, generic: bool = False) -> list[Swap]:
+def unswap(
+    new_tracker: Callable[[], Tracker], positions: Floats, generic: bool = False
+) -> list[Swap]:
     """Put `positions` (frames, the tracker's markers, 3) right, in place.
 
     A pair counts as swapped where exchanging it removes much of the frame's squared error.
@@ -39,7 +41,11 @@ def unswap(new_tracker: Callable[[], Tracker], positions: Floats, generic: bool 
         gain = np.nansum(errors**2, axis=1) - np.nansum(after**2, axis=1)
         # A frame that cannot tell, as when both are hidden, goes with the nearest one that can.
         clear = np.flatnonzero(np.abs(gain) > suspect**2 / 4)
-        frames = np.interp(np.arange(len(gain)), clear, gain[clear] > 0) > 0.5 if len(clear) else gain > np.inf
+        frames = (
+            np.interp(np.arange(len(gain)), clear, gain[clear] > 0) > 0.5
+            if len(clear)
+            else gain > np.inf
+        )
         if not frames.any():
             break
         positions[frames], errors[frames] = exchanged[frames], after[frames]

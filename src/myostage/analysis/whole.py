@@ -15,6 +15,7 @@ from myostage.analysis.support import Support
 from myostage.analysis.verdict import judge
 from myostage.analysis.zero_lag import ZeroLagRun
 from myostage.model.model import Model, parts_of
+from myostage.model.subject import describe_subject
 from myostage.signals import filters
 from myostage.signals.trial import Trial
 from myostage.support.errors import MyostageError
@@ -87,7 +88,7 @@ def analyze(
         survey_afterwards(parts, trial, setting, record)
     if not plates and trial.loads:
         record.notes.append("Any measured forces on the feet were left out, as asked.")
-    record.notes[:0] = trial.notes
+    record.notes[:0] = [*trial.notes, *(parts.spec.subject.notes if parts.spec.subject else [])]
     if start is None and end is None and len(record.time) < len(trial.time):
         record.notes.append(
             f"The set-up's time range keeps {record.time[0]:.2f}-{record.time[-1]:.2f} s of "
@@ -105,9 +106,12 @@ def analyze(
         "causal": bool(causal),
         "delay_s": filters.causal_delay(cutoff) if causal else 0.0,
         **judge(parts, naming, record),
+        **describe_subject(parts.spec),
     }
+    record.outputs.activations[:, parts.unmeasured_muscles] = math.nan
+    record.outputs.forces[:, parts.unmeasured_muscles] = math.nan
     progress(1.0)
-    return Result(parts, naming, record, summary, trial)
+    return Result(model, naming, record, summary, trial)
 
 
 def _choose_frames(

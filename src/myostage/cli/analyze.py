@@ -1,134 +1,114 @@
-"""`myostage analyze` and `myostage demo --text`."""
+"""`myostage analyze`."""
 
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
+import typer
 from typer import Argument, Option
 
 import myostage
-from myostage.cli.output import AsJson, new_table, out, print_json, print_verdict, progress_bar
-
-_INPUTS, _FILTER = "What goes with the trial", "Filter and time range"
+from myostage.cli import options as o
+from myostage.cli.output import AsJson, err, new_table, out, print_json, print_verdict, progress_bar
+from myostage.support.errors import MissingMassError, MyostageError
 
 
 def analyze(
-    trial: Annotated[Path, Argument(help="Markers (.trc) or joint angles (.mot, .sto).")],
+    trials: Annotated[
+        list[Path],
+        Argument(
+            metavar="TRIAL...",
+            help="Markers (C3D, TRC, D-Flow) or joint angles (MOT, STO); or a folder or a glob.",
+        ),
+    ],
     output: Annotated[
         Path, Option("--output", "-o", metavar="DIR", help="Folder for the results.")
     ],
-    model: Annotated[
-        str | None,
-        Option(
-            metavar="FILE",
-            help="A scaled .osim model, or MJCF. Without it, the built-in body.",
-            rich_help_panel=_INPUTS,
-        ),
-    ] = None,
-    ik_setup: Annotated[
-        Path | None,
-        Option(
-            metavar="XML",
-            help="OpenSim's IK set-up: marker weights, coordinate tasks and time range.",
-            rich_help_panel=_INPUTS,
-        ),
-    ] = None,
-    loads: Annotated[
-        Path | None,
-        Option(metavar="XML", help="OpenSim's external-loads file.", rich_help_panel=_INPUTS),
-    ] = None,
-    forces: Annotated[
-        Path | None,
-        Option(
-            metavar="MOT",
-            help="A force file. Without --loads, each plate is given to the nearest foot.",
-            rich_help_panel=_INPUTS,
-        ),
-    ] = None,
-    length_unit: Annotated[
-        str | None,
-        Option(metavar="m|cm|mm", help="Overrules a TRC header.", rich_help_panel=_INPUTS),
-    ] = None,
-    angle_unit: Annotated[
-        str | None,
-        Option(metavar="degrees|radians", help="Overrules a MOT header.", rich_help_panel=_INPUTS),
-    ] = None,
-    cutoff: Annotated[
-        float, Option(metavar="HZ", help="Low-pass filter for motion.", rich_help_panel=_FILTER)
-    ] = 6.0,
-    force_cutoff: Annotated[
-        float | None,
-        Option(
-            metavar="HZ",
-            help="Low-pass filter for forces; 0 for none. Without it, the same as --cutoff.",
-            rich_help_panel=_FILTER,
-        ),
-    ] = None,
-    causal: Annotated[
-        bool,
-        Option(
-            "--causal",
-            help="Filter as live analysis does, with its delay.",
-            rich_help_panel=_FILTER,
-        ),
+    model: o.Model = None,
+    static: o.Static = None,
+    mass: o.Mass = None,
+    scale: o.Scale = None,
+    ik_setup: o.IkSetup = None,
+    loads: o.Loads = None,
+    forces: o.Forces = None,
+    emg: o.Emg = None,
+    record: o.Record = None,
+    markers: o.Markers = None,
+    person: o.Person = None,
+    up: o.Up = None,
+    forward: o.Forward = None,
+    length_unit: o.LengthUnit = None,
+    angle_unit: o.AngleUnit = None,
+    no_plates: o.NoPlates = False,
+    fill_steps: o.FillSteps = None,
+    floor: o.Floor = None,
+    belt_speed: o.BeltSpeed = None,
+    seated: o.Seated = False,
+    cutoff: o.Cutoff = 6.0,
+    force_cutoff: o.ForceCutoff = None,
+    longest_gap: o.LongestGap = 0.5,
+    causal: o.Causal = False,
+    start: o.Start = None,
+    end: o.End = None,
+    again: Annotated[
+        bool, Option("--again", help="Of many trials, do those that are finished too.")
     ] = False,
-    start: Annotated[
-        float | None, Option("--from", metavar="S", help="First time.", rich_help_panel=_FILTER)
-    ] = None,
-    end: Annotated[
-        float | None, Option("--to", metavar="S", help="Last time.", rich_help_panel=_FILTER)
-    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find joint angles, joint moments and muscle forces for a trial, and judge their quality."""
+    """Find joint angles, joint moments and muscle forces for trials, and judge their quality."""
+    options: dict[str, Any] = dict(locals())
+    for name in ("trials", "output", "again", "as_json"):
+        del options[name]
+    options["plates"] = not options.pop("no_plates")
+    first = trials[0]
+    is_glob = not first.exists() and any(sign in str(first) for sign in "*?[")
+    if len(trials) > 1 or first.is_dir() or is_glob:
+        _many(trials, output, options, again, as_json)
+        return
+    try:
+        _one(first, output, options, as_json)
+    except MissingMassError:
+        if as_json or not (sys.stdin and sys.stdin.isatty()):
+            raise
+        options["mass"] = typer.prompt("The subject's mass in kg", type=float, err=True)
+        _one(first, output, options, as_json)
+
+
+def _one(trial: Path, output: Path, options: dict[str, Any], as_json: bool) -> None:
     with progress_bar() as show:
         show("Reading", None)
-        data = myostage.load_trial(
-            trial,
-            loads=loads,
-            forces=forces,
-            ik_setup=ik_setup,
-            length_unit=length_unit,
-            angle_unit=angle_unit,
-        )
-        result = myostage.analyze(
-            myostage.load_model(model),
-            data,
-            cutoff=cutoff,
-            force_cutoff=force_cutoff,
-            causal=causal,
-            start=start,
-            end=end,
-            progress=lambda done: show("Analysing", done),
-        )
+        from myostage.analysis.job import Job
+
+        result, _ = Job(trial, options).run(lambda done: show("Analysing", done))
         show("Writing", None)
         result.save(output)
     if as_json:
         print_json(result.summary)
     else:
-        out.print(f"Wrote the results to {output}", soft_wrap=True)
         print_verdict(result.summary)
+        out.print(f"Wrote the results to {output}. Open {output / 'report.html'}", soft_wrap=True)
 
 
-def print_reach(as_json: bool) -> None:
-    """Synthesise a reaching trial on the built-in body, analyse it and print the result."""
-    from myostage.analysis.synthesis import reaching_trial
-
+def _many(
+    trials: list[Path], output: Path, options: dict[str, Any], again: bool, as_json: bool
+) -> None:
     with progress_bar() as show:
-        show("Analysing", None)
-        model = myostage.load_model()
-        result = myostage.analyze(model, reaching_trial(model))
+        show("Analysing", 0)
+        rows = myostage.analyze_many(
+            trials, output, again=again, progress=lambda done: show("Analysing", done), **options
+        )
+    failed = [row for row in rows if row["status"] == "failed"]
     if as_json:
-        print_json(result.summary)
-        return
-    out.print("The built-in body reaches forward with its right arm, then out with its left.\n")
-    joints = new_table("Joint", "Peak moment (N m)")
-    for name in (f"{joint}_{side}" for joint in ("shoulder_elv", "elbow_flexion") for side in "rl"):
-        joints.add_row(name, f"{abs(result.moments[name]).max():.1f}")
-    muscles = new_table("Busiest muscles", "Peak activation", "Peak force (N)", "At (s)")
-    for name in sorted(model.muscle_names, key=lambda each: -result.activations[each].max())[:8]:
-        activation = result.activations[name]
-        when = result.activations.time[activation.argmax()]
-        force = result.forces[name].max()
-        muscles.add_row(name, f"{activation.max():.2f}", f"{force:.0f}", f"{when:.2f}")
-    out.print(joints, "", muscles, "")
-    print_verdict(result.summary)
+        print_json({"trials": rows})
+    else:
+        table = new_table("Trial", "Status", "Verdict", "Marker error (cm)", "Ground forces")
+        for row in rows:
+            verdict = {True: "passed", False: "outside limits"}.get(row.get("passed", ""), "")
+            error = f"{100 * row['marker_rms_m']:.2f}" if row.get("marker_rms_m") else ""
+            table.add_row(row["trial"], row["status"], verdict, error, row.get("ground_forces", ""))
+        out.print(table)
+        out.print(f"Wrote the results, and trials.csv, to {output}", soft_wrap=True)
+    for row in failed:
+        err.print(f"{row['trial']} failed: {row['problem']}", soft_wrap=True)
+    if failed:
+        raise MyostageError(f"{len(failed)} of {len(rows)} trials could not be analysed.")

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import myostage
-from myostage.cli.analyze import print_reach
 from myostage.cli.output import AsJson, out, progress_bar
+from myostage.cli.reach import print_reach
 
 if TYPE_CHECKING:
     from myostage.stage.clips import Clip

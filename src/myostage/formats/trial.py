@@ -15,6 +15,8 @@ from myostage.formats.emg import c3d_emg, emg_among
 from myostage.formats.ik_setup import read_ik_setup
 from myostage.formats.kinds import ALONE, Kind
 from myostage.formats.loads import Loads, read_external_loads, read_force_plates
+from myostage.formats.marker_map import mapped
+from myostage.formats.orientation import oriented
 from myostage.formats.trc import is_trc, read_trc
 from myostage.signals.series import Series
 from myostage.signals.timing import regularise
@@ -34,7 +36,10 @@ def load_trial(
     ik_setup: PathLike | None = None,
     emg: PathLike | None = None,
     record: PathLike | None = None,
+    markers: PathLike | None = None,
     person: str | None = None,
+    up: str | None = None,
+    forward: str | None = None,
     length_unit: str | None = None,
     angle_unit: str | None = None,
 ) -> Trial:
@@ -46,7 +51,11 @@ def load_trial(
     trial's clock. Forces and EMG given so replace the file's own. `record` is a file of D-Flow's
     record module. `person` chooses among markers named like Name:LASI. `length_unit` (m, cm, mm)
     and `angle_unit` (degrees, radians) overrule the header. Hidden markers and dropped frames
-    become NaN. The lab's axes are kept.
+    become NaN.
+
+    `markers` is a mapping file, which says what labels mean. The data are turned so that the lab's
+    axis `up` ("z", "-y" and so on) is Y and `forward` is X. Both are worked out unless given, but
+    Y-up data with an `ik_setup` face as they do, to give OpenSim's pelvis angles.
     """
     path, record = Path(path), None if record is None else Path(record)
     trial = _read_motion(path, record, person, length_unit, angle_unit)
@@ -61,7 +70,9 @@ def load_trial(
     if ik_setup is not None:
         tracking, span = read_ik_setup(Path(ik_setup))
         trial = replace(trial, tracking=tracking, span=span)
-    return trial
+    if markers is not None:
+        trial = mapped(trial, Path(markers))
+    return oriented(trial, up, forward, keep_heading=ik_setup is not None)
 
 
 def _with_loads(trial: Trial, loads: Loads) -> Trial:

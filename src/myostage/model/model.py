@@ -126,6 +126,8 @@ class Parts:
         self.up = -spec.gravity / strength if strength else np.array([0.0, 1.0, 0.0])
         self.mass = math.fsum(body.mass for body in spec.bodies)
         self.weight = strength * self.mass
+        unseen = set(spec.subject.unmeasured_muscles if spec.subject else ())
+        self.unmeasured_muscles = np.flatnonzero([m.name in unseen for m in spec.muscles])
 
     def skeleton_solver(self) -> Solver:
         """A solver for everything but sharing loads among muscles."""

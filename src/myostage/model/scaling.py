@@ -20,7 +20,7 @@ _UNCHANGED = (1.0, 1.0, 1.0)
 
 def upright_axes(bodies: list[BodySpec]) -> dict[str, Floats]:
     """Each body's axes in the world, with no joint turned."""
-    axes = {GROUND: np.eye(3)}
+    axes: dict[str, Floats] = {GROUND: np.eye(3)}
     for body in bodies:
         axes[body.name] = axes[body.parent]
         for step in body.steps:

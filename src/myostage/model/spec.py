@@ -144,6 +144,11 @@ class PlacedMarker:
     weight: _Positive = 1.0
     meaning: str = ""
 
+    @classmethod
+    def at(cls, station: Station, weight: float, meaning: str) -> "PlacedMarker":
+        x, y, z = station.position.tolist()
+        return cls(station.body, (x, y, z), weight, meaning)
+
     @property
     def station(self) -> Station:
         return Station(self.body, np.array(self.position))

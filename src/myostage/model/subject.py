@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -38,7 +39,11 @@ class Subject(Model):
             muscle.fibre_length *= factor
             muscle.slack_length *= factor
         spec.coordinates = [
-            replace(c, default=fit.defaults.get(c.name, c.default), locked=c.locked or c.name in fit.held)
+            replace(
+                c,
+                default=fit.defaults.get(c.name, c.default),
+                locked=c.locked or c.name in fit.held,
+            )
             for c in spec.coordinates
         ]
         self._parts = Parts(spec)
@@ -55,6 +60,21 @@ class Subject(Model):
 
 def generic_of(model: Model) -> Model:
     return model._generic if isinstance(model, Subject) else model
+
+
+def describe_subject(spec: ModelSpec) -> dict[str, Any]:
+    """For an analysis summary."""
+    fit = spec.subject
+    if fit is None:
+        return {"subject": None, "unmeasured_muscles": []}
+    subject = {
+        "mass_kg": fit.mass_kg,
+        "mass_from": fit.mass_from,
+        "fitted_to": fit.fitted_to,
+        "scales": fit.segments,
+        "landmarks": {label: marker.meaning for label, marker in fit.markers.items()},
+    }
+    return {"subject": subject, "unmeasured_muscles": fit.unmeasured_muscles}
 
 
 def size_of(spec: ModelSpec) -> float:
@@ -76,7 +96,9 @@ def read_subject(path: Path) -> SubjectSpec:
         if content.get("kind") != "subject":
             raise MyostageError(f"{path}: this is not a subject. An analysis writes {FILE_NAME}.")
         if (version := content.get("format_version")) != VERSION:
-            raise MyostageError(f"{path}: format version {version!r} is not known. Update myostage.")
+            raise MyostageError(
+                f"{path}: format version {version!r} is not known. Update myostage."
+            )
         return msgspec.convert(content, SubjectSpec)
     except msgspec.MsgspecError as error:
         raise MyostageError(f"{path}: the subject is damaged ({error}). Fit it again.") from None
@@ -85,7 +107,9 @@ def read_subject(path: Path) -> SubjectSpec:
 def check_belongs(fit: SubjectSpec, generic: ModelSpec, path: Path) -> None:
     known = {body.name for body in generic.bodies} | {each.name for each in generic.coordinates}
     used = [*fit.scales, *(marker.body for marker in fit.markers.values()), *fit.defaults]
-    if strange := [name for name in dict.fromkeys([*used, *fit.held, *fit.steadied]) if name not in known]:
+    if strange := [
+        name for name in dict.fromkeys([*used, *fit.held, *fit.steadied]) if name not in known
+    ]:
         raise MyostageError(f"{path}: {generic.name} has no {listed(strange)}. Fit it again.")
     if generic.source is not None and abs(size_of(generic) - fit.model_size) > 1e-4:
         raise MyostageError(

@@ -43,7 +43,9 @@ def _predict(window: Floats, hidden: Bools, m: int, gap: slice, rate: float) -> 
     own, known = window[:, m], ~hidden[:, m]
     edges = slice(max(gap.start - 2, 0), gap.stop + 2)
     missing = np.isnan(window[:, :, 0])
-    others = ~hidden[gap].any(axis=0) & ~missing[edges].any(axis=0) & (missing[known].mean(axis=0) < 0.4)
+    others = (
+        ~hidden[gap].any(axis=0) & ~missing[edges].any(axis=0) & (missing[known].mean(axis=0) < 0.4)
+    )
     if others.sum() < _FEWEST_NEIGHBOURS:
         return None
     some = window[known][:: max(int(known.sum()) // 40, 1)]

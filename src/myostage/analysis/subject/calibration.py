@@ -1,7 +1,7 @@
 """Finds segment sizes, marker places and poses together, as the likeliest given the markers.
 
     minimise  sum |marker error / noise|^2 + |causes of size|^2 + sum |marker's offset / spread|^2
-              + sum (angle from neutral / its usual range)^2 + sum (tilt of a level segment / usual)^2
+              + sum (angle from neutral / usual)^2 + sum (tilt of a level segment / usual)^2
 
 by Gauss-Newton steps, in which the poses are eliminated frame by frame. One standing frame cannot
 tell an offset from a size, so the spreads decide. In motion, joints also show where they turn.
@@ -19,11 +19,15 @@ from myostage.analysis.subject.rig import Posed, Rig
 from myostage.analysis.subject.segments import Segments
 from myostage.model.scaling import Stretch
 from myostage.model.spec import Station
-from myostage.support.arrays import Bools, Floats
+from myostage.signals.markers import ever_seen
+from myostage.support.arrays import Bools, Floats, Ints
 
 _STILL_NOISE, _MOVING_NOISE = 0.002, 0.015  # m; moving skin slides over the bones
 _INDEPENDENT_FRAMES = 6  # skin slides alike in every stride, so more frames tell little more
-_OUTLIER, _ODD = 0.03, 2.5  # m of marker error, and spreads of offset, beyond which each counts less
+_OUTLIER, _ODD = (
+    0.03,
+    2.5,
+)  # m of marker error, and spreads of offset, beyond which each counts less
 # Radians by which a joint's mean usually differs from neutral.
 _MINOR_JOINT, _STRAIGHT_LEG, _STANCE, _FREE_LIMB = 0.1, 0.07, 0.2, 1.0
 # Radians by which a flat foot, and the pelvis of someone upright, usually differ from level.
@@ -82,7 +86,8 @@ class Calibration:
                 break
         posed = self.rig.pose(seen.q)
         errors = np.einsum("tmij,tmi->tmj", self._turns(posed), seen.positions - posed.points)
-        self.offsets += np.ma.median(np.ma.masked_invalid(errors), axis=0).filled(0)
+        ever = ever_seen(errors)
+        self.offsets[ever] += np.nanmedian(errors[:, ever], axis=0)
         self._build()
 
     def _turns(self, posed: Posed) -> Floats:
@@ -105,23 +110,31 @@ class Calibration:
         slopes = rig.marker_slopes(posed)
         own = np.flatnonzero(rig.parts.tree.coordinates["free"] & slopes.any(axis=(0, 1, 2)))
         by_pose = slopes[..., own].reshape(frames, -1, len(own))
-        by_offset = np.array([block_diag(*each) for each in self._turns(posed)]) * self._spreads.ravel()
+        by_offset = (
+            np.array([block_diag(*each) for each in self._turns(posed)]) * self._spreads.ravel()
+        )
         by_shape = np.concatenate([self._by_size(posed), by_offset], axis=2)
         a, b = trust * by_pose, trust * by_shape
         hessian, gradient = self._pose_priors(seen, posed, own)
         hessian += a.mT @ a
         gradient += a.mT @ r
         limits = rig.parts.tree.coordinates[own]
-        pinned = np.where(gradient[..., 0] > 0, q[:, own] <= limits["lower"], q[:, own] >= limits["upper"])
+        pinned = np.where(
+            gradient[..., 0] > 0, q[:, own] <= limits["lower"], q[:, own] >= limits["upper"]
+        )
         hessian += np.eye(len(own)) * (_DAMPING + _STIFF * pinned)[:, None]
         coupling = a.mT @ b
         solved = np.linalg.solve(hessian, np.concatenate([coupling, gradient], axis=2))
         b, coupling = b.reshape(-1, b.shape[2]), coupling.reshape(-1, b.shape[2])
-        reduced = b.T @ np.hstack([b, r.reshape(-1, 1)]) - coupling.T @ solved.reshape(len(coupling), -1)
+        reduced = b.T @ np.hstack([b, r.reshape(-1, 1)]) - coupling.T @ solved.reshape(
+            len(coupling), -1
+        )
         shape = np.concatenate([self._causes, (self.offsets / self._spreads).ravel()])
         belief = np.ones(len(shape))
         belief[len(self._causes) :] = np.repeat(_ODD / np.maximum(self.surprise, _ODD), 3)
-        change = -np.linalg.solve(reduced[:, :-1] + np.diag(belief), reduced[:, -1] + belief * shape)
+        change = -np.linalg.solve(
+            reduced[:, :-1] + np.diag(belief), reduced[:, -1] + belief * shape
+        )
         turn = -solved @ np.append(change, 1)
         q[:, own] += np.clip(turn, -_LONGEST_TURN, _LONGEST_TURN)
         q[:, own] = np.clip(q[:, own], limits["lower"], limits["upper"])
@@ -139,14 +152,14 @@ class Calibration:
             end = posed.points[:, m]
             while segment is not None:
                 spans[segments.names.index(segment), :, m] = end - starts[segment]
-                segment, end = segments.parent[segment], starts[segment]
+                end, segment = starts[segment], segments.parent[segment]
         out = np.zeros((*posed.points.shape, len(self._causes)))
         for name, span, causes in zip(segments.names, spans, self._proportions, strict=True):
             turned = self.rig.turned(posed, segments.carrier(name) or segments.first_body[name])
             out += (turned[:, None] * (span @ turned)[:, :, None]) @ causes
         return out.reshape(len(out), -1, len(self._causes))
 
-    def _pose_priors(self, seen: Sightings, posed: Posed, own: Floats) -> tuple[Floats, Floats]:
+    def _pose_priors(self, seen: Sightings, posed: Posed, own: Ints) -> tuple[Floats, Floats]:
         """Their Hessian (frames, own, own) and gradient (frames, own, 1)."""
         rig, segments, frames = self.rig, self.segments, len(seen.q)
         names, coordinates = rig.parts.names, rig.parts.tree.coordinates

@@ -55,6 +55,8 @@ def _fits_exactly(parts: Parts, trial: Trial) -> bool:
     assert trial.markers is not None
     tracker = Tracker(parts, trial.markers.names, EQUAL_TRACKING, trial.name)
     some = trial.markers.values[:: max(len(trial.time) // 3, 1)]
-    positions = np.ascontiguousarray(some[:, [*map(trial.markers.names.index, tracker.sources)]], float)
+    positions = np.ascontiguousarray(
+        some[:, [*map(trial.markers.names.index, tracker.sources)]], float
+    )
     errors = tracker.track(np.zeros(len(positions)), positions)[1]
     return bool(np.isfinite(errors).any() and np.nanmedian(errors) < _EXACT)

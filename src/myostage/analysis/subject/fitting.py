@@ -25,6 +25,7 @@ _FEWEST_LANDMARKS = 4
 _MARKER_NOISE, _KEYPOINT_NOISE = 0.01, 0.02  # m
 _ODD_PLACE = 6.0  # spreads
 _RARELY = 0.25  # of the frames; an unknown marker seen less is a stray reflection
+_SLID = 0.03  # m
 _ON_THE_MOVE = 0.1  # m of wander in motion that rules out a segment chosen while standing
 
 
@@ -40,8 +41,8 @@ def fit_subject(
     generic = generic_of(model)
     segments = Segments(parts_of(generic))
     check_mass(mass)
-    motion = Recording(trial)
-    source = motion if static is None else Recording(static)
+    motion = Recording(trial, segments.parts)
+    source = motion if static is None else Recording(static, segments.parts)
     meanings = {**source.trial.meanings, **trial.meanings}
     expected = expected_markers(segments, source.labels, meanings)
     if sum(each.is_placed for each in expected.values()) < _FEWEST_LANDMARKS:
@@ -57,7 +58,7 @@ def fit_subject(
     calibration.fit(source.sightings(calibration.rig, weights))
     stations = calibration.rig.parts.spec.markers
     markers = {
-        label: PlacedMarker(at.body, tuple(at.position), weights[label], expected[label].meaning)
+        label: PlacedMarker.at(at, weights[label], expected[label].meaning)
         for label, at in stations.items()
     }
     notes = _attach_the_rest(calibration, markers, source, motion)
@@ -68,13 +69,18 @@ def fit_subject(
             f"{trial.name} has {listed(motion.labels)}, and {source.trial.name} has "
             f"{listed(source.labels)}. Give the static trial of the same marker set."
         )
+    if source is not motion:
+        notes += _settle_arms(rig, markers, motion)
     noise = _KEYPOINT_NOISE if are_keypoints(motion.labels) else _MARKER_NOISE
     holding = hold_the_unseen(rig, np.array([present.get(n, 0.0) for n in markers]), noise)
     kilograms, mass_from = find_mass(mass, rig, present, list(dict.fromkeys([source, motion])))
     fit = replace(
         unchanged(generic, kilograms, mass_from),
         fitted_to=source.trial.name,
-        segments={n: math.prod(f) ** (1 / 3) for n, f in zip(segments.names, calibration.factors.tolist(), strict=True)},
+        segments={
+            n: math.prod(f) ** (1 / 3)
+            for n, f in zip(segments.names, calibration.factors.tolist(), strict=True)
+        },
         scales=segments.by_body(calibration.factors),
         markers=markers,
         defaults=_resting_values(segments, [*holding.held, *holding.steadied]),
@@ -116,13 +122,41 @@ def _attach_the_rest(
         standing = attach(rig, *source.some_poses(rig, weights, rest), moving)
         guesses = {label: each.station.body for label, each in standing.items()}
         checked = attach(rig, q, paths, guesses) if len(q) else {}
-        found |= {n: at for n, at in standing.items() if n not in checked or checked[n].wander < _ON_THE_MOVE}
+        found |= {
+            n: at
+            for n, at in standing.items()
+            if n not in checked or checked[n].wander < _ON_THE_MOVE
+        }
     for label, (segment, station, _) in found.items():
         meaning = known[label].meaning if label in known else f"moves with the {segment}"
-        markers[label] = PlacedMarker(station.body, tuple(station.position), weight_on(segment), meaning)
+        markers[label] = PlacedMarker.at(station, weight_on(segment), meaning)
     guessed = [f"{label} to {each.segment}" for label, each in found.items() if label not in known]
     note = f"Attached unknown markers to the segments that they go with: {listed(guessed, 40)}."
     return [f"{note} Set them with --markers."] if guessed else []
+
+
+def _settle_arms(rig: Rig, markers: dict[str, PlacedMarker], motion: Recording) -> list[str]:
+    """Skin slides several centimetres over a shoulder between raised arms and hanging ones."""
+    segments = rig.segments
+    girdles = {segments.carrier(f"girdle_{side}") for side in "rl"} - {segments.carrier("trunk")}
+    bodies = {
+        label: marker.body
+        for label, marker in markers.items()
+        if marker.body in girdles
+        or segments.of_body[marker.body].startswith(("arm", "fore", "hand"))
+    }
+    weights = {label: marker.weight for label, marker in markers.items()}
+    q, paths = motion.some_poses(rig, weights, list(bodies))
+    found = attach(rig, q, paths, bodies) if len(q) and bodies else {}
+    moved = [math.dist(each.station.position, markers[n].position) for n, each in found.items()]
+    if max(moved, default=0) < _SLID:
+        return []
+    for label, each in found.items():
+        markers[label] = PlacedMarker.at(each.station, weights[label], markers[label].meaning)
+    return [
+        f"Markers on the shoulders and arms lie up to {100 * max(moved):.0f} cm from where they "
+        f"did in standing, so they were placed from {motion.trial.name}."
+    ]
 
 
 def _describe(

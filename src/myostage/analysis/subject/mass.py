@@ -23,7 +23,9 @@ _BRIEFEST = 0.15  # s of full support
 
 def check_mass(mass: float | None) -> None:
     if mass is not None and not (isinstance(mass, Real) and _LIGHTEST <= mass <= _HEAVIEST):
-        raise MyostageError(f"The mass is {mass!r}. Give kilograms, from {_LIGHTEST:g} to {_HEAVIEST:g}.")
+        raise MyostageError(
+            f"The mass is {mass!r}. Give kilograms, from {_LIGHTEST:g} to {_HEAVIEST:g}."
+        )
 
 
 def find_mass(
@@ -36,7 +38,9 @@ def find_mass(
         if each.trial.mass is not None:
             return each.trial.mass, each.trial.name
     for each in recordings:
-        if each.trial.loads and (felt := _from_plates(rig.parts, each.trial, each.rows, each.poses(rig, weights))):
+        if each.trial.loads and (
+            felt := _from_plates(rig.parts, each.trial, each.rows, each.poses(rig, weights))
+        ):
             return felt, f"the force plates of {each.trial.name}"
     trial = recordings[-1].trial
     plates = "its plates never carry the whole body" if trial.loads else "it has no force plates"
@@ -58,7 +62,8 @@ def _from_plates(parts: Parts, trial: Trial, rows: slice, q: Floats) -> float | 
     q = np.resize(q, (len(trial.time[rows]), q.shape[1]))  # standing comes as one pose
     cutoff, bodies = min(_CUTOFF, 0.3 * trial.rate), parts.spec.bodies
     total = sample_loads(parts, loads, trial.time[rows], trial.rate, q, cutoff).sum(axis=1)
-    known = ~gaps.widened(np.isnan(q[:, parts.tree.coordinates["root"]]).any(axis=1), round(0.1 * trial.rate))
+    lost = np.isnan(q[:, parts.tree.coordinates["root"]].sum(axis=1))
+    known = ~gaps.widened(lost, round(0.1 * trial.rate))
     gaps.bridge(q)
     centres = parts.skeleton.stations([Station(body.name, body.centre) for body in bodies])
     shares = np.array([body.mass for body in bodies]) / parts.mass

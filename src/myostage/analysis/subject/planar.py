@@ -19,13 +19,19 @@ def in_plane(parts: Parts, trial: Trial) -> Trial:
     if markers is None or np.count_nonzero(coordinates["root"] & coordinates["slides"]) != 2:
         return trial
     found = recognise(markers.names, trial.meanings)
-    own = {label: LANDMARKS[n].position[2] for label, n in found.items() if LANDMARKS[n].segment == "pelvis"}
+    own = {
+        label: LANDMARKS[n].position[2]
+        for label, n in found.items()
+        if LANDMARKS[n].segment == "pelvis"
+    }
     across = np.array([markers[label][:, 2] - usual / 1000 for label, usual in own.items()])
     seen = ~np.isnan(across)
     if not seen.any():
         return trial
     times = np.broadcast_to(trial.time, across.shape)[seen]
-    line = np.polynomial.Polynomial.fit(times, across[seen], int(np.ptp(times) > 0), (times.min() - 1, times.max() + 1))
+    line = np.polynomial.Polynomial.fit(
+        times, across[seen], int(np.ptp(times) > 0), (times.min() - 1, times.max() + 1)
+    )
 
     def sideways(time: Floats) -> Floats:
         return np.outer(line(time), [0, 0, 1])

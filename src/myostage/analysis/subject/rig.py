@@ -31,7 +31,9 @@ class Posed(NamedTuple):
 class Rig:
     """It has no muscles, so it is quick to build. `markers` are on the stretched bodies."""
 
-    def __init__(self, segments: Segments, stretch: Stretch, markers: Mapping[str, Station]) -> None:
+    def __init__(
+        self, segments: Segments, stretch: Stretch, markers: Mapping[str, Station]
+    ) -> None:
         spec = segments.parts.spec
         coordinates = [
             replace(each, default=value)
@@ -68,12 +70,12 @@ class Rig:
 
     def slopes(self, posed: Posed, links: Ints, vectors: Floats, are_points: bool) -> Floats:
         """(frames, vectors, 3, coordinates) for points, or else directions, fixed to links."""
-        out = np.zeros((len(self.parts.names), *vectors.shape))
+        out = np.zeros((len(self.parts.names), len(links), len(vectors), 3))
         carried, joints = np.nonzero(self.moves[links])
         speeds = np.cross(posed.spins[:, joints], vectors[:, carried])
         speeds += are_points * posed.drifts[:, joints]
-        np.add.at(out, (self._leaders[joints], slice(None), carried), speeds.swapaxes(0, 1))
-        return out.transpose(1, 2, 3, 0)
+        np.add.at(out, (self._leaders[joints], carried), speeds.swapaxes(0, 1))
+        return out.transpose(2, 1, 3, 0)
 
     def marker_slopes(self, posed: Posed) -> Floats:
         return self.slopes(posed, self.parts.markers["link"], posed.points, True)

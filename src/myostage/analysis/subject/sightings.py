@@ -9,9 +9,11 @@ import numpy as np
 from myostage.analysis.anatomy import body_frames
 from myostage.analysis.subject.calibration import Sightings
 from myostage.analysis.subject.placing import Expected
+from myostage.analysis.subject.planar import in_plane
 from myostage.analysis.subject.rig import Rig
 from myostage.analysis.subject.segments import Segments
 from myostage.analysis.swaps import unswap
+from myostage.model.model import Parts
 from myostage.signals.markers import ever_seen
 from myostage.signals.trial import Trial
 from myostage.support.arrays import Bools, Floats, Ints
@@ -28,11 +30,12 @@ _SMALLEST, _LARGEST = 0.35, 1.5  # of the model's size
 class Recording:
     """The stretch of a trial in which most markers are seen. Labels match in any letter case."""
 
-    def __init__(self, trial: Trial) -> None:
+    def __init__(self, trial: Trial, parts: Parts) -> None:
         if not isinstance(trial, Trial) or trial.markers is None:
             what = f"{trial.name} holds angles" if isinstance(trial, Trial) else f"Got {trial!r}"
             raise MyostageError(f"{what}. A subject is fitted to a trial of markers.")
-        self.trial, values = trial, trial.markers.values
+        self.trial = in_plane(parts, trial)
+        values = (self.trial.markers or trial.markers).values
         length = min(round(_LONGEST * trial.rate), len(values))
         total = np.cumsum(np.append(0, (~np.isnan(values[:, :, 0])).sum(axis=1)))
         first = int(np.argmax(total[length:] - total[:-length]))
@@ -59,7 +62,9 @@ class Recording:
     def positions(self, labels: Sequence[str]) -> Floats:
         """(frames, labels, 3), with NaN for a label that it lacks. Standing is one frame."""
         padded = np.pad(self._positions, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan)
-        return np.ascontiguousarray(padded[:, [self._columns.get(n.casefold(), -1) for n in labels]])
+        return np.ascontiguousarray(
+            padded[:, [self._columns.get(n.casefold(), -1) for n in labels]]
+        )
 
     def unswap(self, rig: Rig, weights: Mapping[str, float]) -> None:
         labels = rig.tracker(weights).names
@@ -72,7 +77,9 @@ class Recording:
             for swap in swaps
         ]
 
-    def poses(self, rig: Rig, weights: Mapping[str, float], rows: Ints | slice = slice(None)) -> Floats:
+    def poses(
+        self, rig: Rig, weights: Mapping[str, float], rows: Ints | slice = slice(None)
+    ) -> Floats:
         tracker = rig.tracker(weights)
         positions = np.ascontiguousarray(self.positions(tracker.names)[rows])
         tracker.expect(ever_seen(positions))
@@ -86,7 +93,9 @@ class Recording:
         q = self.poses(rig, weights, rows)
         solved = ~np.isnan(q).all(axis=1)
         q = np.where(np.isnan(q), rig.segments.neutral, q)[solved]
-        return q, dict(zip(labels, self.positions(labels)[rows[solved]].swapaxes(0, 1), strict=True))
+        return q, dict(
+            zip(labels, self.positions(labels)[rows[solved]].swapaxes(0, 1), strict=True)
+        )
 
     def sightings(self, rig: Rig, weights: Mapping[str, float]) -> Sightings:
         """Frames from all over the recording, and some with each foot flat."""
@@ -105,12 +114,16 @@ class Recording:
         flat = {}
         for foot in filter(None, map(rig.segments.carrier, ("foot_r", "foot_l"))):
             on_foot = [marker.body == foot for marker in rig.parts.spec.markers.values()]
-            seen = (~np.isnan(positions[rows][:, on_foot, 0])).sum(axis=1) >= max(min(sum(on_foot), 2), 1)
+            seen = (~np.isnan(positions[rows][:, on_foot, 0])).sum(axis=1) >= max(
+                min(sum(on_foot), 2), 1
+            )
             flat[foot] = _spread_over(np.flatnonzero(_lies_flat(rig, foot, q, seen)), _FLAT_FRAMES)
         pelvis = rig.segments.figure.bodies["pelvis"]
         stance = np.concatenate([np.zeros(0, int), *flat.values()])
         flat[pelvis] = stance[_stands_tall(rig, q[stance])]
-        chosen = np.unique(np.concatenate([_spread_over(np.arange(len(q)), _FITTED_FRAMES), *flat.values()]))
+        chosen = np.unique(
+            np.concatenate([_spread_over(np.arange(len(q)), _FITTED_FRAMES), *flat.values()])
+        )
         masks = {foot: np.isin(chosen, frames) for foot, frames in flat.items()}
         return Sightings(positions[rows[chosen]], q[chosen], masks)
 
@@ -120,7 +133,8 @@ def _spread_over(rows: Ints, most: int) -> Ints:
         return rows
     # Uneven steps, so that the frames do not all fall at one phase of a stride.
     steps = np.arange(most)
-    return rows[((steps + steps * 0.618 % 1) * len(rows) / most).astype(int)]
+    chosen: Ints = rows[((steps + steps * 0.618 % 1) * len(rows) / most).astype(int)]
+    return chosen
 
 
 def _lies_flat(rig: Rig, foot: str, q: Floats, seen: Bools) -> Bools:
@@ -148,7 +162,9 @@ def _stands_tall(rig: Rig, q: Floats) -> Bools:
     return upright
 
 
-def overall_size(segments: Segments, expected: Mapping[str, Expected], recording: Recording) -> float:
+def overall_size(
+    segments: Segments, expected: Mapping[str, Expected], recording: Recording
+) -> float:
     """The subject's size over the model's, from distances that hardly change with the pose."""
     placed = {label: each.station for label, each in expected.items() if each.is_placed}
     parts, positions = segments.parts, recording.positions(list(placed))
@@ -156,7 +172,11 @@ def overall_size(segments: Segments, expected: Mapping[str, Expected], recording
     usual = parts.skeleton_solver().locate(segments.neutral[None].copy(), stations)[0]
     on = [segments.of_body[station.body] for station in placed.values()]
     pairs = list(combinations(range(len(on)), 2))
-    near = [(a, b) for a, b in pairs if on[a] in (on[b], segments.parent[on[b]]) or on[b] == segments.parent[on[a]]]
+    near = [
+        (a, b)
+        for a, b in pairs
+        if on[a] in (on[b], segments.parent[on[b]]) or on[b] == segments.parent[on[a]]
+    ]
     a, b = np.array(near or pairs).T
     some = positions[:: max(len(positions) // 20, 1)]
     lengths = np.linalg.norm(usual[a] - usual[b], axis=1)
@@ -166,6 +186,6 @@ def overall_size(segments: Segments, expected: Mapping[str, Expected], recording
     if not _SMALLEST < size < _LARGEST:
         raise MyostageError(
             f"The markers of {recording.trial.name} are spread {size:.3g} times as wide as the "
-            "model's, so their unit must be wrong. Give metres, or set the file's with --length-unit."
+            "model's, so their unit must be wrong. Set the file's with --length-unit."
         )
     return size
