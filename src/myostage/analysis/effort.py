@@ -108,7 +108,7 @@ def blank_legs(motion: Motion, frames: Bools | None = None) -> None:
     tables = (motion.moments, joints), (motion.activations, muscles), (motion.forces, muscles)
     for series, names in tables:
         if series is not None:
-            series.values[np.ix_(rows, [name in names for name in series])] = np.nan
+            series.values[np.ix_(rows, np.isin(series.names, list(names)))] = np.nan
     if frames is None:
         motion.notes.append(_NO_GROUND)
 
