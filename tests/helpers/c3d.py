@@ -10,7 +10,7 @@ INTEL, DEC, MIPS = 84, 85, 86
 def _floats(values, processor):
     values = np.asarray(values, "<f4").ravel()
     if processor == DEC:
-        return (4 * values).view("<u2").reshape(-1, 2)[:, ::-1].tobytes()
+        return (4 * values + 0).view("<u2").reshape(-1, 2)[:, ::-1].tobytes()
     return values.astype(">f4" if processor == MIPS else "<f4").tobytes()
 
 
@@ -122,3 +122,59 @@ def write_c3d(
     data = (_floats if scale < 0 else _words)(rows, processor)
     path.write_bytes(header + section + data + bytes(-len(data) % 512))
     return path
+
+
+TIME = np.arange(2000) / 1000
+SENSOR = np.array([0.004, -0.003, 0.04])  # from the middle of the surface, in the plate's axes
+SPACING = 0.12, 0.2  # of a Kistler plate's sensors
+CENTRE = np.array([0.9, -0.4, 0.0])
+AXES = np.array([[0.6, 0.8, 0], [0.8, -0.6, 0], [0, 0, -1]])  # rows: the plate's x, y and z
+CORNERS = CENTRE + [[0.2, 0.3, 0], [-0.2, 0.3, 0], [-0.2, -0.3, 0], [0.2, -0.3, 0]] @ AXES
+CALIBRATION = np.diag([100, 110, 400, 9e4, 8e4, 4e4]) @ (np.eye(6) + 0.02 * np.tri(6, k=-1))
+
+
+def step():
+    """Force, centre of pressure and free torque in the lab, of a step from 0.7 to 1.3 s."""
+    phase = np.clip((TIME - 0.7) / 0.6, 0, 1)[:, None]
+    load = np.sin(np.pi * phase).round(12)
+    force = load * ([-120, 30, 700] + phase * [240, 0, 0])
+    return force, CENTRE + ([0.05, -0.15, 0] + phase * [0.04, 0.26, 0]) @ AXES, load * [0, 0, 3.0]
+
+
+def walker(speed=1.5):
+    """Markers in millimetres, which pass over the plate at 1 s."""
+    path = CENTRE + np.outer(speed * (TIME[::10] - 1), [1, 0, 0])
+    return {f"M{k}": 1000 * (path + np.array([0.02 * k, 0.01, 0.05 + 0.3 * k])) for k in range(4)}
+
+
+def plate(kind, load=None, sensor=SENSOR):
+    """The channels (samples, 6 or 8) and parameters of a plate under a load, in N and mm."""
+    force, point, torque = load or step()
+    force, point, torque = force @ AXES.T, (point - CENTRE) @ AXES.T, torque @ AXES.T
+    sensor = sensor * [0, 0, 1] if kind in (1, 3) else sensor
+    wrench = np.hstack([force, 1000 * (np.cross(point - sensor, force) + torque)])
+    channels, origin = wrench, -1000 * sensor
+    if kind == 1:
+        channels = np.hstack([force, 1000 * point[:, :2], 1000 * torque[:, 2:]])
+    if kind == 3:
+        # Any forces at the four sensors that add up to the wrench will do.
+        places = 1000 * np.array([[1, 1, 0], [-1, 1, 0], [-1, -1, 0], [1, -1, 0]]) * [*SPACING, 0]
+        sums = np.hstack([np.vstack([np.eye(3), np.cross(at, np.eye(3)).T]) for at in places])
+        x, y, z = (wrench @ np.linalg.pinv(sums).T).reshape(-1, 4, 3).T
+        channels = np.column_stack([x[0] + x[1], x[2] + x[3], y[0] + y[3], y[1] + y[2], *z])
+        origin[:2] = places[0, :2]
+    parameters = {
+        "FORCE_PLATFORM:USED": 1,
+        "FORCE_PLATFORM:TYPE": [kind],
+        "FORCE_PLATFORM:ZERO": [0, 0],
+        "FORCE_PLATFORM:CORNERS": 1000 * CORNERS[None],
+        "FORCE_PLATFORM:ORIGIN": origin[None],
+        "FORCE_PLATFORM:CHANNEL": 1 + np.arange(channels.shape[1])[None],
+        "FORCE_PLATFORM:CAL_MATRIX": CALIBRATION.T[None],
+    }
+    return (wrench @ np.linalg.inv(CALIBRATION).T if kind == 4 else channels), parameters
+
+
+def write_plate(path, channels, parameters, markers=None, **options):
+    analogs = {f"A{k}": column for k, column in enumerate(channels.T)}
+    return write_c3d(path, markers or walker(), analogs, parameters, **options)

@@ -42,3 +42,24 @@ def write_pair(
     values = np.full((len(time), len(ACTION_LINES)), REST)
     values[:, ACTION_LINES.index(line)] += (1 - REST) * pulse(time, at)
     return motion, write_table(folder / "activity.txt", ACTION_LINES, time, values)
+
+
+def write_mocap(path, trial, plates=(), extra=None, pivot=(0, 0, 0), held=(), rows=slice(None)):
+    """A mocap-module file of a 100 Hz trial, with `plates` as FP1, FP2 and moments about `pivot`.
+
+    A hidden marker is a signed zero, or its last position if its name is in `held`.
+    """
+    columns = {}
+    for name in trial.markers:
+        positions = trial.markers[name].copy()
+        for k in np.flatnonzero(np.isnan(positions[:, 0])):
+            positions[k] = positions[k - 1] if name in held and k else (0.0, -0.0, -0.0)
+        columns |= {f"{name}.Pos{a}": x for a, x in zip("XYZ", positions.T, strict=True)}
+    for n, plate in enumerate(plates, 1):
+        force, point, torque = plate.at(trial.time, 0.01).transpose(1, 0, 2)
+        parts = {"Cop": point, "For": force, "Mom": np.cross(point - pivot, force) + torque}
+        for part, values in parts.items():
+            columns |= {f"FP{n}.{part}{a}": x for a, x in zip("XYZ", values.T, strict=True)}
+    columns = {key: x for key, x in (columns | (extra or {})).items() if x is not None}
+    values = np.column_stack(list(columns.values()))
+    return write_table(path, list(columns), (trial.time - trial.time[0])[rows], values[rows])

@@ -41,7 +41,9 @@ class Tracker:
         importance = np.array([weights[name] for name in self.names], float)
         expected = np.ones(len(self.names), bool)
         self._fit = layout.new_fit(parts.tree, self._markers, importance, expected, parts.heading)
-        self._open = parts.tree.coordinates["free"] | np.isin(parts.names, subject.held if subject else [])
+        self._open = parts.tree.coordinates["free"] | np.isin(
+            parts.names, subject.held if subject else []
+        )
         self._pose = layout.new_pose(parts.tree)
         self._targets = parts.tree.coordinates["default"][None].copy()
         self._moving_targets: dict[int, tuple[Series, float]] = {}

@@ -150,7 +150,10 @@ def read_layout(path: Path) -> Layout:
     if len(section) < 4:
         raise damaged(path, f"truncated: it has only {size} bytes")
     if (processor := section[3]) not in (INTEL, DEC, MIPS):
-        raise damaged(path, "damaged: its parameters are not where its header says")
+        raise MyostageError(
+            f"{path}: this binary file starts as a C3D file does, but has no parameters. It is "
+            "damaged, or of another kind."
+        )
     parameters = Parameters(section, processor)
     words = parameters.words(start[:BLOCK]).astype(int).tolist()
     offset = ((words[8] or parameters.count("POINT:DATA_START") or 0) - 1) * BLOCK

@@ -162,8 +162,8 @@ def _about_centre(plate: Plate, origin: Floats, unit: float, kind: int, notes: l
     reach = np.abs(sample.pressure_centres()).max()
     if not reach:
         raise _UnusableError("it measured forces but no moments")
-    # Nobody keeps within two millimetres of the sensor.
-    factors = [1.0] if kind == 3 else [1 / unit] if reach < 0.002 else [1.0, 0.001]
+    # Hardly anyone keeps within two millimetres of the sensor.
+    factors = [1.0] if kind == 3 else [1 / unit, 1.0] if reach < 0.002 else [1.0, 0.001]
     shares = {}
     for factor, sign in product(factors, signs):
         points = plate.centre + read(sample, factor, sign).pressure_centres()
@@ -186,8 +186,7 @@ def _about_centre(plate: Plate, origin: Floats, unit: float, kind: int, notes: l
 def _drop_dead_twist(plate: Plate, measured: Floats, notes: list[str]) -> None:
     """If the channel for Mz is dead, the moment of the shear would pass for a free torque."""
     firm = plate.firm() & ~np.isnan(plate.moment).any(axis=1)
-    arm = np.nan_to_num(plate.pressure_centres())
-    free = (plate.moment - np.cross(arm, plate.force)) @ plate.axes[2]
+    free = plate.record().torque @ plate.axes[2]
     if firm.any() and free[firm].std() > max(10 * measured[firm].std(), 1.0):
         plate.moment = plate.moment - np.outer(free, plate.axes[2])
         notes.append(

@@ -106,7 +106,9 @@ class _Body:
     """Some frames of the landmarks that show how the body stands, beside their usual places."""
 
     def __init__(self, trial: Trial, markers: Series) -> None:
-        found = {label: LANDMARKS[n] for label, n in recognise(markers.names, trial.meanings).items()}
+        found = {
+            label: LANDMARKS[n] for label, n in recognise(markers.names, trial.meanings).items()
+        }
         found = {label: each for label, each in found.items() if not each.segment.startswith(_ARM)}
         columns = [markers.names.index(label) for label in found]
         self._usual = np.array([each.position for each in found.values()]).reshape(-1, 3) / 1000
@@ -133,7 +135,9 @@ class _Body:
         feet = self._points[:, np.char.startswith(self._segments, "foot")] @ along
         if np.isnan(feet).all() or abs(np.nanmin(feet)) < _NEAR_FLOOR:
             return False
-        return bool(np.nanmin(self._points[:, :, 1]) > -0.05 and np.nanmax(self._points[:, :, 1]) < 1.3)
+        return bool(
+            np.nanmin(self._points[:, :, 1]) > -0.05 and np.nanmax(self._points[:, :, 1]) < 1.3
+        )
 
     def heading(self, turn: Floats) -> float | None:
         """The angle from `turn`'s forward towards its right at which the subject faces."""

@@ -42,7 +42,9 @@ def recognise(labels: Sequence[str], given: Mapping[str, str] | None = None) -> 
     """Each label's landmark, for those that have one. `given` holds a user's own meanings."""
     given = given or {}
     meant = {label: given[label] for label in labels if label in given}
-    named = {k: v if v in LANDMARKS else landmark_of(v) for k, v in meant.items() if v not in SEGMENTS}
+    named = {
+        k: v if v in LANDMARKS else landmark_of(v) for k, v in meant.items() if v not in SEGMENTS
+    }
     found = {label: name for label, name in named.items() if name}
     rest = [label for label in labels if label not in given]
     keypoints = are_keypoints(rest)

@@ -29,7 +29,9 @@ class Subject(Model):
         spec = Stretch(base.spec.bodies, fit.scales).whole(base.spec, fit.mass_kg)
         spec.subject = fit
         if fit.markers:
-            spec.markers = {n: Station(m.body, np.array(m.position)) for n, m in fit.markers.items()}
+            spec.markers = {
+                n: Station(m.body, np.array(m.position)) for n, m in fit.markers.items()
+            }
         # As in OpenSim, fibre and tendon grow as the whole path does in the default pose.
         self._parts = Parts(spec)
         with np.errstate(invalid="ignore"):
@@ -38,7 +40,11 @@ class Subject(Model):
             muscle.fibre_length *= factor
             muscle.slack_length *= factor
         spec.coordinates = [
-            replace(c, default=fit.defaults.get(c.name, c.default), locked=c.locked or c.name in fit.held)
+            replace(
+                c,
+                default=fit.defaults.get(c.name, c.default),
+                locked=c.locked or c.name in fit.held,
+            )
             for c in spec.coordinates
         ]
         self._parts = Parts(spec)
@@ -76,7 +82,9 @@ def read_subject(path: Path) -> SubjectSpec:
         if content.get("kind") != "subject":
             raise MyostageError(f"{path}: this is not a subject. An analysis writes {FILE_NAME}.")
         if (version := content.get("format_version")) != VERSION:
-            raise MyostageError(f"{path}: format version {version!r} is not known. Update myostage.")
+            raise MyostageError(
+                f"{path}: format version {version!r} is not known. Update myostage."
+            )
         return msgspec.convert(content, SubjectSpec)
     except msgspec.MsgspecError as error:
         raise MyostageError(f"{path}: the subject is damaged ({error}). Fit it again.") from None
@@ -85,7 +93,9 @@ def read_subject(path: Path) -> SubjectSpec:
 def check_belongs(fit: SubjectSpec, generic: ModelSpec, path: Path) -> None:
     known = {body.name for body in generic.bodies} | {each.name for each in generic.coordinates}
     used = [*fit.scales, *(marker.body for marker in fit.markers.values()), *fit.defaults]
-    if strange := [name for name in dict.fromkeys([*used, *fit.held, *fit.steadied]) if name not in known]:
+    if strange := [
+        name for name in dict.fromkeys([*used, *fit.held, *fit.steadied]) if name not in known
+    ]:
         raise MyostageError(f"{path}: {generic.name} has no {listed(strange)}. Fit it again.")
     if generic.source is not None and abs(size_of(generic) - fit.model_size) > 1e-4:
         raise MyostageError(

@@ -22,7 +22,10 @@ from myostage.support.arrays import Bools, Floats
 
 _STILL_NOISE, _MOVING_NOISE = 0.002, 0.015  # m; moving skin slides over the bones
 _INDEPENDENT_FRAMES = 6  # skin slides alike in every stride, so more frames tell little more
-_OUTLIER, _ODD = 0.03, 2.5  # m of marker error, and spreads of offset, beyond which each counts less
+_OUTLIER, _ODD = (
+    0.03,
+    2.5,
+)  # m of marker error, and spreads of offset, beyond which each counts less
 # Radians by which a joint's mean usually differs from neutral.
 _MINOR_JOINT, _STANDING_LEG, _FREE_LIMB = 0.1, 0.25, 1.0
 _FLAT = math.radians(1)
@@ -101,23 +104,31 @@ class Calibration:
         slopes = rig.marker_slopes(posed)
         own = np.flatnonzero(rig.parts.tree.coordinates["free"] & slopes.any(axis=(0, 1, 2)))
         by_pose = slopes[..., own].reshape(frames, -1, len(own))
-        by_offset = np.array([block_diag(*each) for each in self._turns(posed)]) * self._spreads.ravel()
+        by_offset = (
+            np.array([block_diag(*each) for each in self._turns(posed)]) * self._spreads.ravel()
+        )
         by_shape = np.concatenate([self._by_size(posed), by_offset], axis=2)
         a, b = trust * by_pose, trust * by_shape
         hessian, gradient = self._pose_priors(seen, posed, own)
         hessian += a.mT @ a
         gradient += a.mT @ r
         limits = rig.parts.tree.coordinates[own]
-        pinned = np.where(gradient[..., 0] > 0, q[:, own] <= limits["lower"], q[:, own] >= limits["upper"])
+        pinned = np.where(
+            gradient[..., 0] > 0, q[:, own] <= limits["lower"], q[:, own] >= limits["upper"]
+        )
         hessian += np.eye(len(own)) * (_DAMPING + _STIFF * pinned)[:, None]
         coupling = a.mT @ b
         solved = np.linalg.solve(hessian, np.concatenate([coupling, gradient], axis=2))
         b, coupling = b.reshape(-1, b.shape[2]), coupling.reshape(-1, b.shape[2])
-        reduced = b.T @ np.hstack([b, r.reshape(-1, 1)]) - coupling.T @ solved.reshape(len(coupling), -1)
+        reduced = b.T @ np.hstack([b, r.reshape(-1, 1)]) - coupling.T @ solved.reshape(
+            len(coupling), -1
+        )
         shape = np.concatenate([self._causes, (self.offsets / self._spreads).ravel()])
         belief = np.ones(len(shape))
         belief[len(self._causes) :] = np.repeat(_ODD / np.maximum(self.surprise, _ODD), 3)
-        change = -np.linalg.solve(reduced[:, :-1] + np.diag(belief), reduced[:, -1] + belief * shape)
+        change = -np.linalg.solve(
+            reduced[:, :-1] + np.diag(belief), reduced[:, -1] + belief * shape
+        )
         turn = -solved @ np.append(change, 1)
         q[:, own] += np.clip(turn, -_LONGEST_TURN, _LONGEST_TURN)
         q[:, own] = np.clip(q[:, own], limits["lower"], limits["upper"])
@@ -146,7 +157,9 @@ class Calibration:
         """Their Hessian (frames, own, own) and gradient (frames, own, 1)."""
         rig, segments, frames = self.rig, self.segments, len(seen.q)
         names, coordinates = rig.parts.names, rig.parts.tree.coordinates
-        legs = [segments.of_coordinate.get(n, "").startswith(("thigh", "shank", "foot")) for n in names]
+        legs = [
+            segments.of_coordinate.get(n, "").startswith(("thigh", "shank", "foot")) for n in names
+        ]
         usual = np.where(np.array(legs) & (frames == 1), _STANDING_LEG, _FREE_LIMB)
         usual[segments.minor] = _MINOR_JOINT
         usual[[n.startswith("pro") for n in names]] = _FREE_LIMB

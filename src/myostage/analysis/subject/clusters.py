@@ -45,7 +45,9 @@ def attach(
         place = np.median(local, axis=0)
         wander = np.median(np.linalg.norm(local - place, axis=2), axis=0)
         start, along = bones[:, 0], bones[:, 1] - bones[:, 0]
-        share = np.clip(((place - start) * along).sum(axis=1) / ((along**2).sum(axis=1) + 1e-9), 0, 1)
+        share = np.clip(
+            ((place - start) * along).sum(axis=1) / ((along**2).sum(axis=1) + 1e-9), 0, 1
+        )
         away = np.linalg.norm(place - start - share[:, None] * along, axis=1)
         away -= [_GIRTH.get(segments.of_body[body].partition("_")[0], 0) for body in bodies]
         cost = (wander / _WANDER) ** 2 + (np.maximum(away, 0) / _SKIN) ** 2

@@ -33,7 +33,11 @@ def hold_the_unseen(rig: Rig, weights: Floats, noise: float) -> Holding:
     measured = coordinates["free"] & seen.any(axis=(0, 1))
     # Towards the root, and the small joints first: holding a neck lets the trunk be measured.
     order = [c for c in np.argsort(~segments.minor[::-1], kind="stable") if measured[-1 - c]]
-    polar = {c for plane in np.flatnonzero(coordinates["elevation"] >= 0) for c in (plane, coordinates["elevation"][plane])}
+    polar = {
+        c
+        for plane in np.flatnonzero(coordinates["elevation"] >= 0)
+        for c in (plane, coordinates["elevation"][plane])
+    }
     limbs = [len(measured) - 1 - c for c in order if not coordinates["root"][-1 - c]]
     for c in (c for c in limbs if c not in polar):
         measured[c] = _levers(seen[1], measured)[c] > noise
@@ -62,7 +66,9 @@ def _unmeasured_muscles(rig: Rig, present: Bools, measured: Bools) -> list[str]:
     links, coordinates = parts.tree.links, parts.tree.coordinates
     leaders = coordinates["leader"][links["coordinate"]]
     unseen = coordinates["free"][leaders] & ~measured[leaders] & ~seen_links
-    unseen &= [not segments.of_coordinate[parts.names[c]].startswith("foot") for c in links["coordinate"]]
+    unseen &= [
+        not segments.of_coordinate[parts.names[c]].startswith("foot") for c in links["coordinate"]
+    ]
     beyond = (rig.moves & unseen).any(axis=1)
     names = []
     for muscle, record in zip(parts.spec.muscles, parts.muscles.muscles, strict=True):

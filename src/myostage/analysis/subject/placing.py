@@ -77,7 +77,9 @@ def expected_markers(
             landmark, segment = LANDMARKS[key], segments.of_body[place.body]
             stand_in = landmark.segment == "head" != segment
             weight = _ON_A_STAND_IN if stand_in else weight_on(segment)
-            found[label] = Expected(place, np.array(landmark.spread) / 1000, weight, landmark.meaning)
+            found[label] = Expected(
+                place, np.array(landmark.spread) / 1000, weight, landmark.meaning
+            )
         elif name:
             weight = weight_on(segments.of_body[own[name].body])
             found[label] = Expected(own[name], _MODELS_OWN, weight, f"the model's {name}")

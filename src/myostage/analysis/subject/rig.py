@@ -31,7 +31,9 @@ class Posed(NamedTuple):
 class Rig:
     """It has no muscles, so it is quick to build. `markers` are on the stretched bodies."""
 
-    def __init__(self, segments: Segments, stretch: Stretch, markers: Mapping[str, Station]) -> None:
+    def __init__(
+        self, segments: Segments, stretch: Stretch, markers: Mapping[str, Station]
+    ) -> None:
         spec = segments.parts.spec
         coordinates = [
             replace(each, default=value)

@@ -34,7 +34,10 @@ class Segments:
         self.neutral = neutral_pose(parts)
         self.upright = upright_axes(spec.bodies)
         parents = {body.name: body.parent for body in spec.bodies}
-        seeds = {body: re.sub("^[a-z]+", lambda m: _PART_OF.get(m[0], m[0]), s) for s, body in known.items()}
+        seeds = {
+            body: re.sub("^[a-z]+", lambda m: _PART_OF.get(m[0], m[0]), s)
+            for s, body in known.items()
+        }
         spine = known.get("trunk", GROUND)
         while parts.skeleton.seats[spine][0] > parts.skeleton.seats[known["pelvis"]][0]:
             seeds[spine], spine = "trunk", parents[spine]
@@ -74,7 +77,9 @@ class Segments:
         """(segments, 3, causes): log factors from independent causes with a deviation of one."""
         causes = [np.full((len(self.names), 3), _PEOPLE)]
         kinds = np.array([name.partition("_")[0] for name in self.names])
-        causes += [_PROPORTIONS * np.outer(kinds == kind, np.ones(3)) for kind in dict.fromkeys(kinds)]
+        causes += [
+            _PROPORTIONS * np.outer(kinds == kind, np.ones(3)) for kind in dict.fromkeys(kinds)
+        ]
         for name, own in zip(self.names, np.eye(len(self.names)), strict=True):
             if name in _SHAPED:
                 causes += [_SHAPES * np.outer(own, axis) for axis in np.eye(3)]
