@@ -138,7 +138,7 @@ def test_emg_is_told_from_other_channels_and_given_in_volts(read):
     channels = [  # label, description, unit, and the name that it should get
         ("EMG 3", "", "V", "EMG 3"),
         ("Voltage.R_TA", "Analog::Voltage", "V", "R_TA"),
-        ("Left Soleus", "", "mV", "Left Soleus"),
+        ("Adductor Magnus", "", "mV", "Adductor Magnus"),
         ("Wade", "", "\u00b5V", "Wade"),
         ("A5", "Right vastus medialis", "V", "Right vastus medialis"),
         ("Sensor 1.IM EMG1", "Delsys Trigno", "V", "Sensor 1.IM EMG1"),

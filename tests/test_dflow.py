@@ -129,5 +129,5 @@ def test_bad_files_are_refused_with_the_cause(tmp_path, body):
     with pytest.raises(MyostageError, match="line 2: the row has no time stamp"):
         open_motion([motion], body)
     write_table(motion, ["RSHO.PosX"], np.arange(3.0), np.zeros((3, 1)))
-    with pytest.raises(MyostageError, match="neither HBM's action lines"):
+    with pytest.raises(MyostageError, match="RSHO have no PosZ"):
         open_motion([motion], body)

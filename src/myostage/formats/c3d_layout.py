@@ -22,13 +22,13 @@ _LONGEST_PARAMETERS = 1 << 22
 
 
 def is_c3d(path: Path) -> bool:
-    """The first byte counts blocks, and the second is a key."""
+    """The first byte is the block of the parameters, which come early, and the second is a key."""
     try:
         with path.open("rb") as file:
             start = file.read(BLOCK)
     except OSError:
         return False
-    return start[1:2] == b"P" and b"\0" in start
+    return start[1:2] == b"P" and start[0] < 32 and b"\0" in start
 
 
 class Parameters:
@@ -144,6 +144,8 @@ def read_layout(path: Path) -> Layout:
         size = path.stat().st_size
         with path.open("rb") as file:
             start = file.read(_LONGEST_PARAMETERS)
+            file.seek(max(size - BLOCK + 1, 0))
+            end = file.tell() + len(file.read().rstrip(b"\0"))
     except OSError as error:
         raise MyostageError(f"{path}: cannot be read ({error.strerror}).") from None
     section = start[max(start[0] - 1, 1) * BLOCK :]
@@ -166,7 +168,8 @@ def read_layout(path: Path) -> Layout:
     if offset < 2 * BLOCK or not 0.1 <= rate <= 1e5:
         raise damaged(path, f"damaged: it gives {rate:g} Hz, and data from byte {offset}")
     notes = [f"Some parameters of {path.name} are damaged."] if parameters.damaged else []
-    points, samples, frames = _extent(path, parameters, words, scale, size - offset, notes)
+    room = end - offset, size - offset
+    points, samples, frames = _extent(path, parameters, words, scale, room, notes)
     channels = parameters.count("ANALOG:USED")
     if not channels or samples % channels:
         channels = samples // words[9] if words[9] and not samples % words[9] else samples
@@ -202,14 +205,20 @@ def _agreed(path: Path, name: str, parameters: Parameters, in_header: float) -> 
 
 
 def _extent(
-    path: Path, parameters: Parameters, words: list[int], scale: float, room: int, notes: list[str]
+    path: Path,
+    parameters: Parameters,
+    words: list[int],
+    scale: float,
+    room: tuple[int, int],
+    notes: list[str],
 ) -> tuple[int, int, int]:
     """Points and analog samples in a frame, and frames.
 
     Each is stored in several places, of which some overflow and some are left stale by editing.
-    Those that end where the file ends are believed.
+    Those that end where the file ends are believed. `room` is the bytes of data, without and with
+    the zeros that may fill the last block.
     """
-    count = parameters.count
+    count, (unpadded, size) = parameters.count, room
     in_header = (words[4] - words[3]) % (_MOST + 1) + 1
     span = (count("TRIAL:ACTUAL_END_FIELD") or -1) - (count("TRIAL:ACTUAL_START_FIELD") or 1) + 1
     stated = [in_header, count("POINT:FRAMES") or 0, count("POINT:LONG_FRAMES") or 0, span]
@@ -223,19 +232,19 @@ def _extent(
     if channels is not None and (not channels or words[2] % channels):
         shapes.append((shapes[1][0], channels * words[9]))
     for frames, shape in product([*stated, *wrapped], shapes):
-        if any(shape) and 0 <= room - frames * _frame_bytes(*shape, scale) <= BLOCK:
+        if any(shape) and 0 <= size - frames * _frame_bytes(*shape, scale) <= BLOCK:
             if frames < in_header:
                 notes.append(f"{path.name} holds {frames} frames; its header says {in_header}.")
             return *shape, frames
     if len(set(shapes)) > 1 or not any(shapes[0]):
         raise damaged(path, "damaged: its counts of markers and channels do not fit its size")
-    held = room // _frame_bytes(*shapes[0], scale)
-    frames = stated[0] if stated else max(held, in_header)
+    each = _frame_bytes(*shapes[0], scale)
+    held, frames = size // each, stated[0] if stated else max(math.ceil(unpadded / each), in_header)
     if frames > held:
         raise damaged(path, f"truncated: it holds {held} of its {frames} frames")
-    if not stated and held > in_header:
+    if not stated and frames > in_header:
         notes.append(f"{path.name} is too long for its header, so its size gave its length.")
-    elif held > frames and not count("ROTATION:USED"):
+    elif unpadded > frames * each and not count("ROTATION:USED"):
         notes.append(
             f"{path.name} has room for {held} frames, but says that it has {frames}. The rest "
             "was not read."

@@ -20,9 +20,10 @@ _MUSCLE = re.compile(
     r"|\b[lr]?(ta|sol|gas|gm|gl|mg|lg|vl|vm|rf|bf|st|sm|mh|lh|pl|tfl|gmax|gmed|ham)\b"
 )
 _OTHER = re.compile(
-    r"sync|trig(?!no)|switch|\bfsw?\b|force|moment|torque|plate|platform|\bacc|gyr|\bmag|\bimu\b"
+    r"sync|trig(?!no)|switch|\bfsw?\b|force|moment|torque|plate|platform|\bacc|gyr|\bimu\b"
     r"|angle|angular|gonio|speed|veloc|pressure|\becg\b|\bekg\b|\bttl\b|battery|\bcop"
     r"|\b[fm] ?\d* ?[xyz]\b|\b(fp|pf)\b|\bframe\b|\bsample\b|\bnothing\b|unused"
+    r"|magnet|\bmag[xyz]?\b"
 )
 _UNNAMED = re.compile(r"(ch(an(nel)?)?|analog|anlg|a|ai|in(put)?|pin|voltage|[\d\s])*")
 
