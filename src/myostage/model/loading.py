@@ -42,7 +42,7 @@ def _generic(path: Path | None) -> Model:
 
         return Model(read_builtin())
     root = read_xml(path, _EXPECTED)
-    if root.tag == "OpenSimDocument":
+    if root.tag in ("OpenSimDocument", "Model"):
         return Model(read_osim(root))
     if root.tag == "mujoco":
         from myostage.model.mjcf import read_mjcf
