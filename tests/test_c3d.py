@@ -63,8 +63,17 @@ def test_units_are_stated_guessed_or_overruled(read, size, stated, given):
 
 @pytest.mark.parametrize(
     "key",
-    "POINT:USED POINT:SCALE POINT:RATE POINT:FRAMES ANALOG:USED ANALOG:RATE ANALOG:SCALE "
-    "ANALOG:OFFSET ANALOG:GEN_SCALE".split(),
+    [
+        "POINT:USED",
+        "POINT:SCALE",
+        "POINT:RATE",
+        "POINT:FRAMES",
+        "ANALOG:USED",
+        "ANALOG:RATE",
+        "ANALOG:SCALE",
+        "ANALOG:OFFSET",
+        "ANALOG:GEN_SCALE",
+    ],
 )
 def test_a_parameter_that_the_header_makes_up_for_may_be_missing(read, key):
     trial = read(None, {"EMG1": NOISE}, {key: None})

@@ -207,7 +207,7 @@ def test_a_table_gives_emg_if_it_is_on_the_trials_clock(files):
 def test_the_walks_anc_file_gives_its_ten_muscles(data):
     folder = data / "trials" / "walk"
     emg = myostage.load_trial(folder / "markers.trc", emg=folder / "emg.anc").emg
-    assert emg.names == "SOL GAS TA MH BF VL VM RF GMAX GMED".split()
+    assert emg.names == ["SOL", "GAS", "TA", "MH", "BF", "VL", "VM", "RF", "GMAX", "GMED"]
     assert emg["SOL"][0] == pytest.approx(-197 * 2.5 / 32768)
 
 
