@@ -170,6 +170,10 @@ def test_jumping_forwards_on_both_feet_is_not_gait():
     assert gait_of(Walk(stride=0.8, left_step=0.01, left_after=0.02).trial()) is None
 
 
+def test_a_walk_with_the_wrong_up_axis_is_not_gait():
+    assert gait_of(with_angles(Walk().trial(), lambda q: q["pelvis_list"].fill(1.5))) is None
+
+
 def test_reaching_and_one_legged_models_have_no_gait(body, clean):
     assert gait_of(reaching_trial(body, seconds=2), body) is None
     assert clean.summary["gait"] is None

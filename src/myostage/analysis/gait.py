@@ -68,6 +68,8 @@ def find_gait(parts: Parts, trial: Trial, angles: Series, quality: Series, delay
     if angles.time[-1] - angles.time[0] < _STRIDE_TIMES[0]:
         return Gait(["The trial is shorter than a stride."])
     paths = FootPaths(figure, angles, trial.rate)
+    if not paths.upright():
+        return Gait(["The hips are not above the feet."])
     seen = paths.footfalls()
     if not seen:
         return Gait(["The feet do not step in turn for a whole stride."])

@@ -23,7 +23,7 @@ _SHORTEST_SWING = 0.06  # m gained on the hips
 _HESITATION = 0.1  # s; a swing that falters for less is still one swing
 _FOOT_FLAT = (0.3, 0.6)  # shares of the time between swings
 # The foot's speed at each event, as a share of the body's, and at most in m/s, which a run reaches.
-_STRIKE, _OFF = (0.6, 1.0), (1.1, 1.5)
+_STRIKE, _OFF = (0.4, 1.0), (1.1, 1.5)
 
 
 @dataclass
@@ -62,9 +62,10 @@ class FootPaths:
         self._swings = {side: self._find_swings(side) for side in SIDES}
         self._rests = {side: self._find_rests(side) for side in SIDES}
 
-    def level(self, vectors: Floats) -> Floats:
-        flat: Floats = vectors - (vectors @ self.up)[..., None] * self.up
-        return flat
+    def upright(self) -> bool:
+        """Whether the legs ever stand under the hips, as they do not in data with the wrong up."""
+        legs = self.hips - (self.heels["l"] + self.heels["r"]) / 2
+        return bool((legs @ self.up > 0.85 * np.linalg.norm(legs, axis=1)).any())
 
     def ground_velocity(self, side: str, time: float) -> Floats:
         """How the ground moved under a foot, in its stance nearest to a time."""

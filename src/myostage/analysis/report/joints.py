@@ -58,6 +58,7 @@ class Joints:
 
     def __init__(self, result: "Result", parts: Parts, gait: Gait) -> None:
         self._result, self._parts, self._figure = result, parts, Figure(parts)
+        self._unmeasured = result.summary["unmeasured_coordinates"]
         self._walking = bool(gait.strides)
         self._pelvis = self._pelvis_axes()
         self._heading = self._find_heading(gait)
@@ -134,10 +135,9 @@ class Joints:
 
     def _pair(self) -> list[_Joint]:
         records, joints = self._parts.tree.coordinates, dict[str, _Joint]()
-        unmeasured = self._result.summary["unmeasured_coordinates"]
         for c in np.flatnonzero(records["free"]):
             spec = self._parts.spec.coordinates[c]
-            if spec.name in unmeasured or (records["root"][c] and self._pelvis is not None):
+            if spec.name in self._unmeasured or (records["root"][c] and self._pelvis is not None):
                 continue
             plain = coordinate_name(spec.name)
             (title, side), sign = without_side(plain.label), 1
@@ -196,20 +196,20 @@ class Joints:
 
         The root's own angles are about the lab's axes, and trade places as the subject turns.
         """
-        if self._pelvis is None:
+        records, unmeasured = self._parts.tree.coordinates, self._unmeasured
+        turning = np.flatnonzero(records["root"] & records["free"] & ~records["slides"])
+        if self._pelvis is None or all(self._parts.names[c] in unmeasured for c in turning):
             return
         up, right = self._parts.up, self._pelvis[:, :, 2]
         heights, rightward = up @ self._pelvis, np.cross(self._heading, up)
         tilt = np.arctan2(-heights[:, 0], heights[:, 1])
         obliquity = np.arcsin(np.clip(heights[:, 2], -1, 1))
         rotation = np.arctan2((right * self._heading).sum(axis=1), (right * rightward).sum(axis=1))
-        records = self._parts.tree.coordinates
-        planar = np.count_nonzero(records["root"] & records["free"] & ~records["slides"]) < 2
         for title, curves, ends in (
             ("Pelvic tilt", {"": tilt}, ("Anterior", "Posterior")),
             ("Pelvic obliquity", {"l": -obliquity, "r": obliquity}, ("Up", "Down")),
             ("Pelvic rotation", {"l": -rotation, "r": rotation}, ("Forward", "Backward")),
-        )[: 1 if planar else 3]:
+        )[: 1 if len(turning) == 1 else 3]:
             degrees = {side: np.degrees(values) for side, values in curves.items()}
             remark = "from the pelvis's orientation"
             yield Quantity(title, "°", degrees, 10.0, remark, ends, None, False, False)
