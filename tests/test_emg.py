@@ -121,12 +121,9 @@ def test_emg_that_leads_the_activation_by_the_delay_correlates_with_it(leg, tria
 
 def test_the_recorded_walk_correlates_as_opensims_activations_do(data):
     folder = data / "trials" / "walk"
-    trial = myostage.load_trial(
-        folder / "markers.trc", loads=folder / "loads.xml", ik_setup=folder / "ik_setup.xml"
-    )
-    table = np.loadtxt(folder / "emg.anc", skiprows=11)
-    emg = Series(table[:, 0], ["SOL", "GAS", "TA", "VL"], table[:, [19, 20, 21, 24]])
+    files = {"loads": "loads.xml", "ik_setup": "ik_setup.xml", "emg": "emg.anc"}
+    trial = myostage.load_trial(folder / "markers.trc", **{k: folder / n for k, n in files.items()})
     model = myostage.load_model(folder / "model.osim")
-    result = myostage.analyze(model, replace(trial, emg=emg), force_cutoff=0, start=0.45, end=1.8)
-    found = [each["correlation"] for each in result.summary["emg"].values()]
+    result = myostage.analyze(model, trial, force_cutoff=0, start=0.45, end=1.8)
+    found = [result.summary["emg"][name]["correlation"] for name in ("SOL", "GAS", "TA", "VL")]
     assert found == pytest.approx([0.91, 0.92, 0.45, 0.81], abs=0.03)

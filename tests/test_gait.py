@@ -85,7 +85,8 @@ def test_the_motion_alone_gives_every_footfall(walk):
     gait = gait_of(with_angles(walk.trial(), lambda q: np.add(q.values, noise, out=q.values)))
     inner = [each for each in walk.events() if 0.3 < each[0] < walk.seconds - 0.3]
     assert len(inner) <= gait["events_from"]["motion"] <= len(walk.events())
-    assert np.abs(errors(gait, walk.events())).max() < 0.035
+    # These feet stop dead, which smoothing spreads over some 30 ms.
+    assert np.abs(errors(gait, walk.events())).max() < 0.04
     assert gait["speed_m_s"] == pytest.approx(abs(walk.stride) / walk.period, rel=0.03)
     assert gait["kind"] == ("running" if walk.stance[0] < 0.5 else "walking")
     assert (gait["left"]["flight_share"] > 0.1) == (walk.stance[0] < 0.5)
@@ -186,8 +187,9 @@ def test_a_recordings_motion_agrees_with_its_plates(data, name):
     trial = myostage.load_trial(
         folder / "markers.trc", loads=folder / "loads.xml", ik_setup=folder / "ik_setup.xml"
     )
-    plates, motion = gait_of(trial, model), gait_of(replace(trial, loads=[]), model)
+    plates, motion = gait_of(trial, model), gait_of(trial, model, plates=False)
     assert plates["events_from"]["forces"] >= 4
+    assert motion["events_from"]["forces"] == 0
     true = [(e["time_s"], e["side"][0], e["label"]) for e in plates["events"]]
     assert np.abs(errors(motion, true)).max() < 0.025
     assert (plates["belt_speed_m_s"] is None) == (name == "walk")

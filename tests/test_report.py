@@ -46,15 +46,6 @@ def read_off(figure, classes, second=False):
     return np.polyval(scale, points[:, 1])
 
 
-def with_flag(result, flag, rows):
-    raised = np.zeros(len(result.quality.time))
-    raised[rows] = 1
-    kept = [name for name in result.quality.names if name != flag]
-    values = np.column_stack([*(result.quality[name] for name in kept), raised])
-    result.quality = Series(result.quality.time, [*kept, flag], values)
-    return result
-
-
 @pytest.mark.parametrize("knee_sign", [1, -1])
 def test_the_page_of_a_walk_shows_its_true_figures_and_curves(tmp_path, knee_sign):
     walk = Walk(knee_sign=knee_sign, heading=2.0, left_step=0.54)
@@ -90,8 +81,12 @@ def test_pelvis_angles_keep_their_meaning_in_any_direction(tmp_path):
     for title, radians in (("tilt", 0.1), ("obliquity", 0.05), ("rotation", 0.04)):
         shown = read_off(chart(page, "angles", f"Pelvic {title}", "Gait"), "line r")
         np.testing.assert_allclose(shown, np.degrees(radians), atol=0.1)
-    # With no ground forces, there is nothing else to show.
-    assert len(page.xpath("//section[starts-with(@class, 'charts')]")) == 2
+
+
+def test_with_forces_that_cannot_be_right_only_angles_are_shown(leg, trial, tmp_path):
+    light = replace(trial.loads[0], force=trial.loads[0].force / 10)
+    page = page_of(myostage.analyze(leg, replace(trial, loads=[light])), tmp_path)
+    assert page.xpath("//section[starts-with(@class, 'charts')]/@class") == ["charts angles"]
     assert "No frame has moments" in page.text_content()
 
 
@@ -123,7 +118,7 @@ def test_cycles_on_measured_forces_come_before_estimated_and_partial_ones():
 
 def test_estimated_forces_are_labelled_on_the_page_and_in_the_tables(leg, trial, clean, tmp_path):
     assert "estimated ground" not in page_of(clean, tmp_path).text_content()
-    page = page_of(with_flag(myostage.analyze(leg, trial), "estimated_r", slice(150)), tmp_path)
+    page = page_of(myostage.analyze(leg, trial, plates=False), tmp_path)
     assert "estimated from the motion, not measured" in page.text_content()
     for section, title in (("ground", "Vertical"), ("activations", "Soleus"), ("moments", "Knee")):
         assert chart(page, section, title).xpath(".//path[contains(@class, 'estimated')]")
@@ -138,8 +133,7 @@ def test_estimated_forces_are_labelled_on_the_page_and_in_the_tables(leg, trial,
 
 def test_the_centre_of_pressure_lies_on_a_raised_floor(leg, trial):
     plate = replace(trial.loads[0], point=trial.loads[0].point + np.array([0, 0.2, 0]))
-    result = myostage.analyze(leg, replace(trial, loads=[plate]), force_cutoff=0)
-    result._summary["floor_m"] = 0.2
+    result = myostage.analyze(leg, replace(trial, loads=[plate]), force_cutoff=0, floor=0.2)
     np.testing.assert_allclose(result.ground_forces.values[:, 3:6], plate.point[::10], atol=1e-9)
 
 
@@ -149,6 +143,18 @@ def test_hidden_frames_are_gaps_and_a_trial_that_is_not_gait_says_so(leg, trial,
     assert knee[0].count("M") == 2
     assert "does not move freely on two legs" in page.text_content()
     assert "Over the gait cycle" not in page.text_content()
+
+
+def test_the_subject_and_muscles_that_were_not_measured_are_described(leg, trial, tmp_path):
+    result = myostage.analyze(leg, trial)
+    result.activations["soleus"][:] = np.nan
+    subject = {"mass_kg": 31.7, "mass_from": "--mass", "fitted_to": "standing.c3d"}
+    subject |= {"scales": {"thigh": 1.04}, "landmarks": {"RHEE": "back of the heel"}}
+    result.summary.update(subject=subject, unmeasured_muscles=["soleus"])
+    page = page_of(result, tmp_path)
+    for words in ("standing.c3d", "1.04", "RHEE back of the heel", "muscle lines, of Soleus"):
+        assert words in page.text_content()
+    assert not page.xpath("//b[.='Soleus'] | //th[.='Soleus']")
 
 
 def test_a_single_frame_has_a_page(leg, tmp_path):

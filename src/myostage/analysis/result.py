@@ -13,7 +13,7 @@ from myostage.analysis.emg import Channel, compare
 from myostage.analysis.feet import Feet
 from myostage.analysis.gait import Gait, find_gait
 from myostage.analysis.record import Naming, Record
-from myostage.analysis.soundness import estimated, unsound
+from myostage.analysis.soundness import unsound
 from myostage.formats.storage import write_storage
 from myostage.model.model import Parts
 from myostage.signals.series import Series
@@ -23,7 +23,7 @@ from myostage.support.errors import MyostageError
 from myostage.support.files import PathLike, replacing
 
 _LEAST_FORCE = 5.0  # N; below it there is no centre of pressure to speak of
-_ESTIMATED = "Rests on ground forces that were estimated, not measured, where quality.sto says so."
+_ESTIMATED = "Rests on ground forces that were estimated, not measured. See summary.json."
 
 
 class Result:
@@ -105,6 +105,7 @@ class Result:
                     f"{folder / name} is one of the trial's own files, and the results would "
                     "replace it. Save them in another folder."
                 )
+        guessed = "estimated" in self._summary["ground_forces"]
         filled = {name: table for name, table in tables.items() if table[1].names}
         # What an earlier result left and this one lacks is removed. Other people's files are not.
         stale = [name for name in tables if (folder / "summary.json").exists()]
@@ -112,7 +113,7 @@ class Result:
             for name, (title, series) in filled.items():
                 labels = self._moment_labels if series is self.moments else series.names
                 factors = to_degrees if series is self.angles else None
-                if name not in ("angles.mot", "quality.sto") and estimated(self.quality).any():
+                if guessed and name not in ("angles.mot", "quality.sto"):
                     title = f"{title}\n{_ESTIMATED}"
                 write_storage(drafts[name], title, time, labels, series.values, factors)
             page = render(self, self._parts, self._gait, self._emg)

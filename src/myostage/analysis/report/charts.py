@@ -16,6 +16,7 @@ from myostage.signals.timing import interpolate
 from myostage.support.arrays import Bools, Floats
 
 _CYCLE = np.linspace(0, 1, 101)
+_FRINGE = 0.15  # of a cycle; the estimate for the next step begins within a measured one's swing
 _LONGEST_STRIP = 10.0  # s
 _EMG_UNIT = "EMG, % of peak"
 
@@ -42,7 +43,7 @@ def over_cycles(time: Floats, values: Floats, guessed: Bools, spans: Floats) -> 
     guesses = guessed[np.minimum(np.searchsorted(time, at), len(time) - 1)].reshape(each.shape)
     known = ~np.isnan(each)
     whole = known.all(axis=1)
-    choices = (whole & ~guesses.any(axis=1), whole, known.any(axis=1))
+    choices = (whole & (guesses.mean(axis=1) < _FRINGE), whole, known.any(axis=1))
     used = next((choice for choice in choices if choice.any()), whole)
     each, counts = each[used], known[used].sum(axis=0)
     mean = np.nansum(each, axis=0) / np.where(counts, counts, np.nan)
