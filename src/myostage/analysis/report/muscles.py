@@ -47,7 +47,8 @@ class Muscle:
 def whole_muscles(result: "Result", sound: Bools) -> list[Muscle]:
     """Those that have a result in any sound frame, the busiest first."""
     muscles: dict[str, Muscle] = {}
-    for line in result.activations.names:
+    unmeasured = set(result.summary.get("unmeasured_muscles", ()))
+    for line in (name for name in result.activations if name not in unmeasured):
         name, side = without_side(muscle_name(line).group)
         muscles.setdefault(name, Muscle(name)).lines.setdefault(side, []).append(line)
     for muscle in muscles.values():

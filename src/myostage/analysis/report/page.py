@@ -84,7 +84,8 @@ def _errors(result: "Result", parts: Parts, any_sound: bool) -> Iterator[Quantit
         yield Quantity(
             "Marker error", "cm", {"": errors}, 2.0, "RMS over the markers", kinetic=False
         )
-    if parts.floats and any_sound:
+    # Estimated forces are made to leave no residual, which would look like a good result.
+    if parts.floats and any_sound and result.summary["ground_forces"] != "estimated":
         residual = Support(parts).residual(result.moments.values)
         yield Quantity("Residual force", "N", {"": residual}, 50.0, "what no ground force explains")
     if result.reserves.names and any_sound:
