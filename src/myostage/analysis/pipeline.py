@@ -26,7 +26,7 @@ def analyze(
     causal: bool = False,
     start: float | None = None,
     end: float | None = None,
-    longest_gap: float = 0.5,
+    longest_gap: float = 1.0,
     plates: bool = True,
     fill_steps: bool | None = None,
     floor: float | None = None,

@@ -46,7 +46,7 @@ def analyze(
     seated: o.Seated = False,
     cutoff: o.Cutoff = 6.0,
     force_cutoff: o.ForceCutoff = None,
-    longest_gap: o.LongestGap = 0.5,
+    longest_gap: o.LongestGap = 1.0,
     causal: o.Causal = False,
     start: o.Start = None,
     end: o.End = None,

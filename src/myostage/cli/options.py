@@ -70,7 +70,7 @@ ForceCutoff = Annotated[
     float | None, _option(_FILTER, "HZ", "For forces; 0 for none. Else the same as --cutoff.")
 ]
 LongestGap = Annotated[
-    float, _option(_FILTER, "S", "Longest gap in a marker to fill: 0.5 unless given, 0 for none.")
+    float, _option(_FILTER, "S", "Longest gap in a marker to fill: 1 unless given, 0 for none.")
 ]
 Causal = Annotated[
     bool, _option(_FILTER, None, "Filter as live analysis does, with its delay.", "--causal")

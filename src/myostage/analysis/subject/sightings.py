@@ -14,15 +14,18 @@ from myostage.analysis.subject.rig import Rig
 from myostage.analysis.subject.segments import Segments
 from myostage.analysis.swaps import unswap
 from myostage.model.model import Parts
+from myostage.signals.filling import fill_gaps
 from myostage.signals.markers import ever_seen
 from myostage.signals.trial import Trial
 from myostage.support.arrays import Bools, Floats, Ints
 from myostage.support.errors import MyostageError
 
 _LONGEST = 30.0  # s of a long recording that are used
+_LONGEST_GAP = 0.5  # s
 _STILL = 0.02  # m; how far most markers of a standing subject stay from their middle
-_FITTED_FRAMES, _FLAT_FRAMES, _ATTACHED_FRAMES = 18, 3, 120
-_NEARLY_FLAT = math.radians(15)  # a foot further from level than this is not standing flat
+_FITTED_FRAMES, _FLAT_FRAMES, _ATTACHED_FRAMES = 18, 4, 120
+_NEARLY_FLAT = math.radians(20)  # a foot that seems to slope more than this is on tiptoe
+_SAME_PITCH = math.radians(3)
 _TALL = 0.96
 _SMALLEST, _LARGEST = 0.35, 1.5  # of the model's size
 
@@ -50,7 +53,10 @@ class Recording:
             middle = np.nanmedian(self._positions, axis=0)
             sway = np.nanmedian(np.linalg.norm(self._positions - middle, axis=2), axis=0)
             self.is_still = bool(np.percentile(sway, 75) < _STILL)
-            self._positions = middle[None] if self.is_still else self._positions
+            if self.is_still:
+                self._positions = middle[None]
+            else:
+                fill_gaps(self._positions, trial.rate, _LONGEST_GAP)
 
     def has(self, label: str) -> bool:
         return label.casefold() in self._columns
@@ -119,12 +125,11 @@ class Recording:
             )
             flat[foot] = _spread_over(np.flatnonzero(_lies_flat(rig, foot, q, seen)), _FLAT_FRAMES)
         pelvis = rig.segments.figure.bodies["pelvis"]
-        stance = np.concatenate([np.zeros(0, int), *flat.values()])
-        flat[pelvis] = stance[_stands_tall(rig, q[stance])]
         chosen = np.unique(
             np.concatenate([_spread_over(np.arange(len(q)), _FITTED_FRAMES), *flat.values()])
         )
         masks = {foot: np.isin(chosen, frames) for foot, frames in flat.items()}
+        masks[pelvis] = _stands_tall(rig, q[chosen])
         return Sightings(positions[rows[chosen]], q[chosen], masks)
 
 
@@ -146,7 +151,9 @@ def _lies_flat(rig: Rig, foot: str, q: Floats, seen: Bools) -> Bools:
         turning = np.linalg.norm(np.gradient(up, axis=0), axis=1)
         flat &= origins[:, 1] <= np.percentile(origins[seen, 1], 40)
         flat &= turning <= np.percentile(turning[flat], 40)
-    level: Bools = flat & (up[:, 1] > math.cos(_NEARLY_FLAT))
+    pitch = np.arcsin((axes @ rig.segments.upright[foot][0])[:, 1].clip(-1, 1))
+    usual = np.median(pitch[flat]) if flat.any() else np.inf
+    level: Bools = flat & (np.abs(pitch - usual) < _SAME_PITCH) & (abs(usual) < _NEARLY_FLAT)
     return level
 
 
