@@ -130,11 +130,12 @@ def test_the_walk_loops_with_no_change_in_the_picture(visit, running):
     page.get_by_role("button", name="Watch a walk").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Walking at 1.2 m/s")
     end, pictures = running.server.app.stage.clip.end, []
-    with running.viewer() as viewer:
-        for time in (end - 0.9, end - 0.3, end, 0):
+    for time in (end - 0.9, end - 0.3, end, 0):
+        with running.viewer() as viewer:
             viewer.send(Control(playing=False, time=time))
-            shows(page, time)
-            pictures.append(pixels(page))
+            viewer.until(Frame, lambda frame, time=time: frame.time == time)
+        shows(page, time)
+        pictures.append(pixels(page))
     assert changed(pictures[1], pictures[2]) > 0.02
     assert changed(pictures[2], pictures[3]) < 0.002
 

@@ -24,7 +24,6 @@ _LEG: dict[str, dict[int, float]] = {
 LEG = list(_LEG)
 # These shrink and grow with the stride, about these angles. The rest hardly change.
 _SWINGS_ABOUT = {"hip_flexion": 8.0}
-_PELVIS_LIST = {0: -0.5, 13: -3.8, 30: -0.8, 42: -0.3, 50: 0.5, 63: 3.8, 80: 0.8, 92: 0.3}
 # One foot's upward force in body weights, and its centre of pressure from heel (0) to toe tip (1).
 _FORCE = {
     0: 0.0,
@@ -70,7 +69,8 @@ def foot_load(phase: Floats) -> tuple[Floats, Floats]:
 def upper_body(phase: Floats, stride: float) -> dict[str, Floats]:
     """Radians. The trunk and head undo the pelvis's turns, and each arm swings against its leg."""
     size, turn = stride / STRIDE, 2 * np.pi * phase
-    listing, rotation = size * _periodic(_PELVIS_LIST, phase), 4.5 * size * np.cos(turn - 0.2)
+    listing = -size * (3 * np.sin(turn + 0.45) + 0.3 * np.sin(3 * turn - 1.0))
+    rotation = 4.5 * size * np.cos(turn - 0.2)
     chest = -2.5 * size * np.cos(turn - 0.2)
     degrees = {
         "pelvis_tilt": -3 + 0.6 * np.cos(2 * turn - 1.5),

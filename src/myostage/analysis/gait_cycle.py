@@ -34,9 +34,10 @@ _PELVIS = {"pelvis_tx": _HARMONICS[1:6:2], "pelvis_ty": _HARMONICS[1:6:2]}
 _PELVIS |= {"pelvis_tz": _HARMONICS[:5:2]}
 # The errors that count equally.
 _ANGLE_ERROR = np.radians([3, 2.5, 4, 2.5, 2, 3, 3])  # in the order of LEG
-_FOOT_ERROR, _PRESSURE_ERROR = 0.0003, 0.01  # m
+_FOOT_ERROR, _PRESSURE_ERROR = 0.00025, 0.01  # m
 _FORCE_ERROR = 0.04  # body weights
-_JOLT_ERROR = 40.0  # rad a stride squared, of angular acceleration that the curves do not have
+# Ripples too small to see would make the muscles flicker, most of all at the hip.
+_RIPPLE_ERROR = 1000 * np.array([3.0, 3, 6, 15, 40, 30, 60])  # rad a stride to the fourth
 
 
 def _waves(phase: Floats, harmonics: Floats) -> Floats:
@@ -120,10 +121,10 @@ class GaitCycle:
             q[:, :, self._parts.skeleton.index[name]] = values
         points = self._solver.locate(q.reshape(-1, q.shape[2]), self._stations)
         points = points.reshape(*q.shape[:2], -1, 3)
-        bent = np.stack([moving[f"{name}_r"] for name in LEG], axis=2) - self._curves
+        leg = np.stack([moving[f"{name}_r"] for name in LEG], axis=2)
         errors = [
-            bent / _ANGLE_ERROR,
-            _second_derivative(bent) / _JOLT_ERROR,
+            (leg - self._curves) / _ANGLE_ERROR,
+            _second_derivative(_second_derivative(leg)) / _RIPPLE_ERROR,
             *self._foot_errors(points[:, :, : len(SOLE)]),
             *self._balance_errors(points[:, :, len(SOLE) :]),
         ]
@@ -136,7 +137,7 @@ class GaitCycle:
         # A lifted point keeps above the floor, by a margin that fades as it leaves and lands.
         margin = _CLEARANCE * np.clip(np.minimum(since, until) / 0.12, 0, 1) ** 2
         low = np.minimum(sole[..., 1] - margin, 0)[:, ~planted]
-        return [(sole - self._print)[:, planted] / _FOOT_ERROR, low / (6 * _FOOT_ERROR)]
+        return [(sole - self._print)[:, planted] / _FOOT_ERROR, low / (7 * _FOOT_ERROR)]
 
     def _balance_errors(self, centres: Floats) -> list[Floats]:
         """The bodies are taken as point masses, and forces are in body weights."""
