@@ -112,13 +112,13 @@ def test_the_canvas_changes_as_it_plays_and_stands_still_when_paused(visit, runn
 
 def test_scrubbing_stepping_and_the_speed_reach_the_stage(visit, running):
     page = visit()
-    scrub(page, 13)
+    scrub(page, 16)
     expect(page.get_by_role("heading", name="Arms out to the side")).to_be_visible()
     assert running.state()["coordinates"]["shoulder_elv_r"] > math.radians(70)
     button(page, "Step forward").click()
-    shows(page, 13 + 1 / 60)
+    shows(page, 16 + 1 / 60)
     page.keyboard.press("ArrowLeft")
-    shows(page, 13)
+    shows(page, 16)
     page.get_by_label("Speed").select_option("0.25")
     button(page, "Loop").click()
     expect(button(page, "Loop")).to_have_attribute("aria-pressed", "false")
@@ -202,7 +202,7 @@ def test_rows_of_the_table_go_to_the_plot_and_out_as_csv_and_png(visit, running,
     page.get_by_label("Window").select_option("Infinity")
     area = page.locator(".u-over").bounding_box()
     page.mouse.click(area["x"] + 0.75 * area["width"], area["y"] + 20)
-    expect(page.locator("#scene")).to_have_attribute("data-time", re.compile(r"^22\."))
+    expect(page.locator("#scene")).to_have_attribute("data-time", re.compile(r"^24\."))
     cursor = page.locator(".cursor").bounding_box()["x"]
     assert cursor == pytest.approx(area["x"] + 0.75 * area["width"], abs=2)
 
@@ -211,8 +211,8 @@ def test_two_viewers_share_the_stage_but_not_a_camera(visit):
     operator, patient = visit(), visit("/view", 500, 400)
     assert patient.get_by_role("tab").count() == patient.get_by_role("slider").count() == 0
     before = pixels(patient)
-    scrub(operator, 13)
-    shows(patient, 13)
+    scrub(operator, 16)
+    shows(patient, 16)
     theirs, mine = pixels(patient), pixels(operator)
     assert changed(before, theirs) > 0.005
     operator.get_by_label("Camera").select_option("Back")
