@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from myostage.formats.kinds import Kind
 from myostage.formats.trial import load_trial
 from myostage.model.loading import BUILT_IN, load_model
 from myostage.model.model import Model, parts_of
+from myostage.model.subject import FILE_NAME
 from myostage.signals.timing import regular_times
 from myostage.signals.trial import Trial
 from myostage.support.errors import MyostageError
@@ -61,12 +63,21 @@ def _open_trial(
     loads = files.one(Kind.LOADS)
     # Among several force files, the XML says which is meant.
     choose = loads is not None and len(files.all(Kind.GROUND)) > 1
-    trial = load_trial(
+    read = partial(
+        load_trial,
         lead,
         loads=loads,
         forces=None if choose else files.one(Kind.GROUND),
         ik_setup=files.one(Kind.IK_SETUP) if markers else None,
     )
+    record = files.closest(Kind.DFLOW_RECORD)
+    try:
+        trial = read(record=record)
+    except MyostageError as error:
+        if record is None:
+            raise
+        trial = read()
+        files.notes.append(f"Left out: {error}")
     summary_file = None if markers else files.one(Kind.SUMMARY)
     summary = read_summary(summary_file) if summary_file else None
     if model is None and summary_file and summary:
@@ -87,12 +98,14 @@ def _open_trial(
 def _named_model(
     path: Path, summary: dict[str, Any], built_in: Callable[[], Model], notes: list[str]
 ) -> Model | None:
-    named = summary.get("model_file")
+    named, subject = summary.get("model_file"), path.with_name(FILE_NAME)
+    if summary.get("subject"):
+        if subject.exists():
+            return load_model(subject)
+        notes.append(f"{FILE_NAME} is missing, so the body does not have the subject's size.")
     if not isinstance(named, str) or not named:
         return built_in() if summary.get("model") == BUILT_IN else None
-    # Looking for a network path would contact its host, which a file must not be able to ask for.
-    remote = named.replace("\\", "/").startswith("//")
-    found = find_beside(path, named.replace("\\", "/").rpartition("/")[2] if remote else named)
+    found = find_beside(path, named)
     if found is None:
         notes.append(f"The analysis used the model {named}, which is no longer there.")
     return None if found is None else load_model(found)
