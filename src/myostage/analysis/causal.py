@@ -8,8 +8,8 @@ import numpy as np
 from myostage.analysis.feet import Feet
 from myostage.analysis.floor import Setting
 from myostage.analysis.ground_survey import given_speeds
-from myostage.analysis.live import Stream
 from myostage.analysis.record import Record, new_record
+from myostage.analysis.stream import Stream
 from myostage.model.model import Parts
 from myostage.signals.trial import Trial
 from myostage.support.arrays import Floats

@@ -6,7 +6,7 @@ import numpy as np
 
 from myostage.analysis.feet import Feet
 from myostage.analysis.soles import Soles
-from myostage.kernels import contact
+from myostage.kernels import contact, touch
 from myostage.kernels.layout import Records
 from myostage.kernels.stance import Stance
 from myostage.model.model import Parts
@@ -14,7 +14,7 @@ from myostage.model.solver import Solver
 from myostage.support.arrays import Bools, Floats
 
 CARRIED = 0.5  # share of body weight; a body that needs more is on something
-AVERAGING = 0.25  # s; noise in what the feet leave over cancels in this time
+AVERAGING = 0.5  # s; noise in what the feet leave over cancels in this time
 # What the feet may leave over: of body weight, and of that times a foot's length.
 _LEFT_FORCE, _LEFT_MOMENT = 0.25, 0.3
 # A seated foot's load fades between these heights, in foot lengths.
@@ -31,7 +31,7 @@ class Ground:
         self.both = np.ones(len(feet.bodies), bool)
         speed = math.sqrt(soles.length * parts.weight / parts.mass)
         body = parts.weight, soles.length, speed, parts.up, soles.freedom
-        self._body = np.array([body], contact.BODY)
+        self._body = np.array([body], touch.BODY)
 
     def stance(self, motion: Floats) -> Stance:
         return self._solver.stance(motion, self.soles.stations)
@@ -45,6 +45,11 @@ class Ground:
         out = np.empty((len(grounds), len(usable) + 1, 6))
         contact.share_ground(self._body, grounds, stance, usable, self._work, out)
         return out[:, :-1], out[:, -1]
+
+    def adrift(self, stance: Stance, feet: Floats) -> Bools:
+        """The frames in which something carries the body, and no foot is on the floor."""
+        adrift: Bools = self.carried(stance.needed) & ~feet.any(axis=(1, 2))
+        return adrift
 
     def rest(self, stance: Stance, grounds: Records) -> Floats:
         """The wrenches (frames, feet, 6) under a seated person's relaxed legs."""

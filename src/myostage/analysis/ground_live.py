@@ -7,7 +7,7 @@ import numpy as np
 from myostage.analysis.floor import STRIDE, Setting, find_belts, find_level, with_speeds
 from myostage.analysis.ground import AVERAGING, Ground, excess
 from myostage.analysis.loads import link_of
-from myostage.kernels.contact import GROUND
+from myostage.kernels.touch import GROUND
 from myostage.support.arrays import Bools, Floats
 
 # All in seconds of frames in which something carries the body.
@@ -45,7 +45,7 @@ class LiveGround:
             self._unmeasured, self._follows = key, self._ground.soles.follow(unmeasured)
         return self._follows
 
-    def complete(self, motion: Floats, wrenches: Floats, on_feet: bool) -> set[str]:
+    def complete(self, motion: Floats, wrenches: Floats, on_feet: bool, settled: bool) -> set[str]:
         """Add to the links' wrenches (1, links, 6), and return flags.
 
         With measured loads `on_feet`, there is only a seat to add.
@@ -55,7 +55,8 @@ class LiveGround:
         self._survey(stance.lowest, self._setting.seated or ground.carried(stance.needed)[0])
         flags = set() if on_feet else self._labels.copy()
         given = self._setting.floor is not None and not math.isnan(sum(self.speeds))
-        if not (on_feet or given) and self._count < _FINDING * self._rate:
+        finding = not (on_feet or given) and self._count < _FINDING * self._rate
+        if finding:
             flags.add("finding_ground")
         if self._setting.seated:
             feet = ground.rest(stance, self._grounds)[0] * (not on_feet)
@@ -64,9 +65,10 @@ class LiveGround:
         else:
             shared, left = ground.share(stance, self._grounds, ground.both)
             feet = shared[0]
-            self._left += self._gain * (left[0] - self._left)
+            # Before the belt is found, or the filter has settled, what is left means nothing.
+            self._left += self._gain * (left[0] * (settled and not finding) - self._left)
             failing = excess(self._left) > 1 or (
-                not feet.any() and ground.carried(stance.needed)[0]
+                not feet.any() and ground.adrift(stance, shared)[0]
             )
         wrenches[0, self._links] += feet
         return flags | {"unsupported"} if failing else flags

@@ -5,14 +5,14 @@ import numpy as np
 from myostage.analysis.floor import STRIDE, Setting, find_belts, find_level, with_speeds
 from myostage.analysis.ground import Ground, ground_for
 from myostage.analysis.record import Footing, Record
-from myostage.kernels.contact import GROUND
 from myostage.kernels.layout import Records
 from myostage.kernels.stance import Stance
+from myostage.kernels.touch import GROUND
 from myostage.model.model import Parts
 from myostage.signals import filters, gaps
 from myostage.signals.series import Series
 from myostage.signals.trial import Trial
-from myostage.support.arrays import Floats
+from myostage.support.arrays import Bools, Floats
 
 _WINDOW = 4.0  # s; a belt's speed is taken to be steady for this long
 _ENOUGH = 25.0  # frames a second
@@ -54,16 +54,25 @@ def _plate_height(ground: Ground, trial: Trial) -> float | None:
 
 
 class Survey:
-    """From a `stance` at the times `time`, whose needs are net of loads on the rest of the body."""
+    """From a `stance` at the times `time`, whose needs are net of loads on the rest of the body.
+
+    Only the frames in which the legs are `known` count.
+    """
 
     def __init__(
-        self, ground: Ground, trial: Trial, setting: Setting, time: Floats, stance: Stance
+        self,
+        ground: Ground,
+        trial: Trial,
+        setting: Setting,
+        time: Floats,
+        stance: Stance,
+        known: Bools,
     ) -> None:
         up, length, lowest = ground.parts.up, ground.soles.length, stance.lowest
         self._setting, self._length, self._time = setting, length, time
         self._speeds = given_speeds(trial, setting, list(ground.feet.sides.values()), time)
         plate = _plate_height(ground, trial) if setting.plates else None
-        carried = ground.carried(stance.needed)
+        carried = ground.carried(stance.needed) & known
         carried |= not carried.any()
         time, lowest = time[carried], lowest[carried]
         self._level, self._slack = find_level(lowest, length, setting.floor)
@@ -139,7 +148,8 @@ def survey_afterwards(parts: Parts, trial: Trial, setting: Setting, record: Reco
         return
     step = max(int(trial.rate / _ENOUGH), 1)
     q = record.angles[::step].copy()
+    known = ground.soles.known(np.isnan(q))
     gaps.bridge(q, smooth=False)
     motion = filters.differentiate(solver.channels(np.nan_to_num(q)), 0, trial.rate / step)
-    survey = Survey(ground, trial, setting, record.time[::step], ground.stance(motion))
+    survey = Survey(ground, trial, setting, record.time[::step], ground.stance(motion), known)
     record.notes += survey.report(record.footing)

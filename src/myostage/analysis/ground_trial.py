@@ -15,6 +15,7 @@ from myostage.support.arrays import Bools, Floats
 from myostage.support.errors import listed
 
 _CLEARLY, _STILL = 1.0, 0.7  # of what the feet may leave over; as in `Support`
+_BRIEFEST = 0.05  # s
 
 
 class TrialGround:
@@ -35,18 +36,22 @@ class TrialGround:
     ) -> None:
         self._ground, self._stance, self._grounds, self._loads = ground, stance, grounds, loads
         self._record, self._wanted, self._rate = record, wanted, rate
+        self._known, self._adrift = np.zeros((2, len(grounds)), bool)
         self._sides = list(loads.feet.sides.values())
 
-    def complete(self, setting: Setting, smoothing: float, steady: Bools) -> None:
+    def complete(self, setting: Setting, smoothing: float, known: Bools, steady: Bools) -> None:
         """`smoothing` is the cut-off that gives the forces the motion's band, or 0 if they have it.
 
-        Accelerations can be trusted in the `steady` frames.
+        The legs' poses hold in the `known` frames, and accelerations in the `steady` ones.
         """
         ground, stance, loads = self._ground, self._stance, self._loads
         if setting.seated:
             free, left = ground.rest(stance, self._grounds), np.zeros_like(stance.needed)
         else:
             free, left = ground.share(stance, self._grounds, ground.both)
+            left[~steady] = 0
+            self._adrift = ground.adrift(stance, free) & steady
+        self._known = known
         if not loads.on_feet:
             self._mix(free, np.ones(free.shape[:2]), left)
         elif setting.seated:
@@ -59,7 +64,7 @@ class TrialGround:
         if setting.seated:
             loads.add(ground.soles.seat, stance.needed - loads.sums()[0].sum(axis=1))
             if ground.soles.follow(self._record.unmeasured):
-                self._flag("unsupported", ground.upright(stance))
+                self._flag("unsupported", ground.upright(stance) & known)
 
     def _flag(self, flag: str, frames: Bools) -> None:
         self._record.flags[flag] |= frames[self._wanted]
@@ -128,13 +133,16 @@ class TrialGround:
         failing = np.zeros(len(share), bool)
         for start, stop in gaps.runs(share > _STILL):
             failing[start:stop] = share[start:stop].max() > _CLEARLY
-        self._flag("unsupported", gaps.widened(failing, count // 4) & shares.any(axis=1))
+        for start, stop in gaps.runs(self._adrift):
+            failing[start:stop] |= stop - start >= _BRIEFEST * self._rate
+        failing = gaps.widened(failing, round(_BRIEFEST * self._rate))
+        self._flag("unsupported", failing & shares.any(axis=1) & self._known)
 
     def _describe(self, shared: Bools, spoilt: Bools, measured: Floats, shares: Floats) -> None:
         record, rows = self._record, self._wanted
 
         def when(frames: Bools) -> str:
-            spans = gaps.runs(frames[rows])
+            spans = gaps.runs((frames & self._known)[rows])
             return listed((f"{record.time[a]:.2f}-{record.time[b - 1]:.2f} s" for a, b in spans), 4)
 
         if shared[rows].any():
@@ -150,7 +158,7 @@ class TrialGround:
                 (spoilt[:, f] & ~partly, "is not measured"),
                 (partly, "is only partly on a plate, or its force there does not fit the motion,"),
             ):
-                if frames[rows].any():
+                if (frames & self._known)[rows].any():
                     foot = "right" if side == "r" else "left"
                     record.notes.append(f"The {foot} foot {how} at {when(frames)}.")
         record.footing.measured = bool((loaded & ~spoilt)[rows].any())

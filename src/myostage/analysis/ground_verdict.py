@@ -8,7 +8,7 @@ from myostage.analysis.record import Record
 from myostage.model.model import Parts
 from myostage.support.arrays import Bools
 
-_MOST_UNCARRIED = 0.1  # of the frames with estimated forces
+_MOST_UNCARRIED = 0.2  # of the solved frames; the edges of a capture are often this poor
 
 
 def figures(record: Record) -> dict[str, Any]:
@@ -25,11 +25,11 @@ def figures(record: Record) -> dict[str, Any]:
 
 
 def problems(record: Record) -> list[str]:
-    estimated = record.estimated
-    uncarried = np.count_nonzero(estimated & record.flags["unsupported"])
-    if uncarried <= _MOST_UNCARRIED * np.count_nonzero(estimated):
+    solved = ~record.flags["unsolved"]
+    uncarried = np.count_nonzero(solved & record.estimated & record.flags["unsupported"])
+    if uncarried <= _MOST_UNCARRIED * np.count_nonzero(solved):
         return []
-    where = f"In {uncarried} of {len(estimated)} frames"
+    where = f"In {uncarried} of {len(solved)} frames"
     if record.footing.seated:
         return [f"{where} the body is upright, so the legs' results are wrong. Leave out --seated."]
     return [

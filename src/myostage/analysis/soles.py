@@ -52,14 +52,23 @@ class Soles:
         )
 
     def follow(self, unmeasured: Bools) -> bool:
-        """Whether the data say where the feet are: most of each leg's joints, and the height."""
+        """Whether the data say where the feet are: they give each hip and knee, and the height."""
         coordinates, leaders = self._parts.tree.coordinates, self._links["leader"]
+        known = (coordinates["free"] & ~unmeasured)[leaders]
         rising = np.abs(self._links["v"] @ self._parts.up) > 0.7
         rising &= (coordinates["root"] & coordinates["slides"])[leaders]
-        joints = [np.unique(leaders[leg]) for leg in self._legs]
-        joints = [each[coordinates["free"][each]] for each in joints]
-        legs = all(2 * unmeasured[each].sum() <= len(each) for each in joints)
-        return legs and not unmeasured[leaders[rising]].any()
+        for leg in self._legs:
+            ends = np.flatnonzero(self._parts.tree.links["mass"][leg] > 0) + 1
+            if not all(known[joint].any() for joint in np.split(leg, ends)[: min(len(ends), 2)]):
+                return False
+        return bool(known[rising].all())
+
+    def known(self, unknown: Bools) -> Bools:
+        """The frames in which no coordinate of the root or the legs is `unknown` (frames, n)."""
+        needed = self._parts.tree.coordinates["root"].copy()
+        needed[self._links["leader"][np.concatenate(self._legs)]] = True
+        known: Bools = ~np.any(unknown[:, needed], axis=1)
+        return known
 
     def _chain(self, link: int) -> list[int]:
         parent = int(self._parts.tree.links["parent"][link])

@@ -8,9 +8,9 @@ import numpy as np
 from myostage.analysis.causal import replay
 from myostage.analysis.floor import Setting
 from myostage.analysis.ground_survey import survey_afterwards
-from myostage.analysis.live import Stream
 from myostage.analysis.record import Naming
 from myostage.analysis.result import Result
+from myostage.analysis.stream import Stream
 from myostage.analysis.support import Support
 from myostage.analysis.verdict import judge
 from myostage.analysis.zero_lag import ZeroLagRun

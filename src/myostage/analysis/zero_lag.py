@@ -52,7 +52,8 @@ class ZeroLagRun:
         self._setting, self._solver = setting, parts.solver()
         self._wanted = _shifted(wanted, -context.start)
         self._time = regular_times(trial.time, trial.rate)[context]
-        self._steady = np.ones(len(self._time), bool)
+        self._unknown = np.zeros((len(self._time), len(parts.names)), bool)
+        self._edges = np.zeros(len(self._time), bool)
         self.record: Record = new_record(parts, trial.time[wanted].copy())
 
     def run(self, cutoff: float, force_cutoff: float, progress: Callable[[float], None]) -> Record:
@@ -111,7 +112,7 @@ class ZeroLagRun:
         near = gaps.widened(np.pad(unsolved, 1, constant_values=True), edge)[1:-1]
         # A single frame is a pose held still, and there is nothing to filter.
         flags["filter_edge"] = (near & ~unsolved)[wanted] & (len(q) > 1)
-        self._steady = ~near & ~unknown.any(axis=1)
+        self._unknown, self._edges = unknown, near
         return unknown
 
     def find_loads(self, q: Floats, cutoff: float, force_cutoff: float) -> tuple[Ints, Floats]:
@@ -130,6 +131,7 @@ class ZeroLagRun:
         record.notes += loads.notes
         record.loaded_bodies, record.wrenches = list(loads.by_body), loads.table(wanted)
         record.flags["no_force_data"] = np.any(np.isnan(record.wrenches), axis=(1, 2))
+        record.wrenches[record.flags["unsolved"] & record.estimated] = np.nan
         links = [link_of(parts, body, "A load") for body in loads.by_body]
         return np.array(links, np.int64), record.wrenches
 
@@ -143,11 +145,14 @@ class ZeroLagRun:
             for whole, part in zip(stance, found, strict=True):
                 whole[block] = part
         stance.needed[:] -= np.nan_to_num(loads.sums()[1])
-        survey = Survey(ground, self._trial, setting, self._time, stance)
+        known = ground.soles.known(self._unknown)
+        survey = Survey(ground, self._trial, setting, self._time, stance, known)
         record.footing.seated = setting.seated
         record.notes += survey.report(record.footing)
         work = TrialGround(ground, stance, survey.grounds(), loads, record, self._wanted, rate)
-        work.complete(setting, 0 if 0 < force_cutoff <= cutoff else cutoff, self._steady)
+        work.complete(
+            setting, 0 if 0 < force_cutoff <= cutoff else cutoff, known, known & ~self._edges
+        )
 
     def _motion(self, q: Floats, block: slice, cutoff: float) -> tuple[Floats, Floats]:
         """A block's channels as they are, and filtered with their derivatives."""
