@@ -15,6 +15,7 @@ STRIDE = 1.5  # s; in less, a foot may not have been planted
 _MISFIT, _PLANTED = 0.2, 0.15
 _MOST_SLACK = 0.2
 _CREEP = 0.15  # m/s; less is how a planted foot seems to move, and how equal belts seem to differ
+_SLIP = 0.3  # of the body's speed through the room; a model that fits badly slides this much
 _FASTEST_BELT = 15.0  # m/s
 _FEWEST = 3  # frames
 
@@ -71,6 +72,8 @@ def find_belts(lowest: Floats, ceiling: float, length: float, up: Floats, apart:
     speeds = np.linalg.norm(belts, axis=1)
     if np.ptp(speeds) < _CREEP * max(speeds.max(), 1.0):
         belts[:] = belts.mean(axis=0)
+    if speeds.max() < _SLIP * np.linalg.norm(velocities.mean(axis=(0, 1))):
+        belts *= 1e-3  # no treadmill, but the direction is kept in case a speed is given
     return belts
 
 

@@ -17,6 +17,8 @@ CARRIED = 0.5  # share of body weight; a body that needs more is on something
 AVERAGING = 0.5  # s; noise in what the feet leave over cancels in this time
 # What the feet may leave over: of body weight, and of that times a foot's length.
 _LEFT_FORCE, _LEFT_MOMENT = 0.25, 0.3
+_PARTS = np.repeat(np.diag([_LEFT_FORCE**-2, _LEFT_MOMENT**-2]), 3, axis=0)
+_MOST_NOISE = 0.1  # of body weight
 # A seated foot's load fades between these heights, in foot lengths.
 _RESTING, _LIFTED = 0.1, 0.25
 _UPRIGHT = 0.92  # of its standing height; a centre of mass above that is not on a seat
@@ -77,8 +79,14 @@ def ground_for(parts: Parts, solver: Solver) -> Ground | None:
     return Ground(parts, feet, soles, solver) if soles.usable else None
 
 
-def excess(left: Floats) -> Floats:
+def as_noise(scatter: float) -> float:
+    """The kernel's `noise`, from how far the force that the feet leave over usually scatters."""
+    return min(scatter * min(max(scatter / contact.MOVING - 1, 0.0), 1.0), _MOST_NOISE)
+
+
+def excess(left: Floats, noise: float) -> Floats:
     """What the feet leave over (..., 6), averaged, as a share of what they may."""
-    squares = (left * left).reshape(*left.shape[:-1], 2, 3).sum(axis=-1)
-    share: Floats = np.sqrt((squares / (_LEFT_FORCE**2, _LEFT_MOMENT**2)).max(axis=-1))
+    force, moment = ((left * left) @ _PARTS).T
+    allowance = max(2 * noise / _MOST_NOISE, 1.0)
+    share: Floats = np.sqrt(np.maximum(force, moment / allowance**2))
     return share

@@ -5,14 +5,14 @@ import math
 import numpy as np
 
 from myostage.analysis.floor import STRIDE, Setting, find_belts, find_level, with_speeds
-from myostage.analysis.ground import AVERAGING, Ground, excess
+from myostage.analysis.ground import AVERAGING, Ground, as_noise, excess
 from myostage.analysis.loads import link_of
 from myostage.kernels.touch import GROUND
 from myostage.support.arrays import Bools, Floats
 
 # All in seconds of frames in which something carries the body.
 _FINDING = 0.75
-_BELT_MEMORY, _FLOOR_MEMORY = 2.0, 20.0
+_NOISE_MEMORY, _BELT_MEMORY, _FLOOR_MEMORY = 1.0, 2.0, 20.0
 _OFTEN, _SELDOM = 0.03, 0.25  # between surveys, while finding and afterwards
 
 
@@ -31,7 +31,7 @@ class LiveGround:
         self.speeds = np.full(len(self._links), math.nan if given is None else given)
         self._grounds = np.zeros(1, GROUND)
         self._history = np.empty((math.ceil(_FLOOR_MEMORY * rate), len(self._links), 4))
-        self._count, self._due = 0, 0.0
+        self._count, self._due, self._scatter = 0, 0.0, 0.0
         self._left, self._gain = np.zeros(6), 1 - math.exp(-2 / (AVERAGING * rate))
         self._unmeasured, self._follows = b"", False
 
@@ -66,12 +66,19 @@ class LiveGround:
             shared, left = ground.share(stance, self._grounds, ground.both)
             feet = shared[0]
             # Before the belt is found, or the filter has settled, what is left means nothing.
-            self._left += self._gain * (left[0] * (settled and not finding) - self._left)
-            failing = excess(self._left) > 1 or (
-                not feet.any() and ground.adrift(stance, shared)[0]
-            )
+            failing = settled and not finding and self._leaves_too_much(left[0])
+            failing = failing or (not feet.any() and ground.adrift(stance, shared)[0])
         wrenches[0, self._links] += feet
         return flags | {"unsupported"} if failing else flags
+
+    def _leaves_too_much(self, left: Floats) -> bool:
+        change = left - self._left
+        self._left += self._gain * change
+        self._scatter += (math.hypot(*change[:3]) - self._scatter) / (
+            _NOISE_MEMORY * self._rate + 1
+        )
+        self._grounds["noise"] = noise = as_noise(self._scatter)
+        return bool(excess(self._left, noise) > 1)
 
     def _survey(self, lowest: Floats, carried: bool) -> None:
         if carried:

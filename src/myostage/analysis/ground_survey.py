@@ -54,7 +54,7 @@ def _plate_height(ground: Ground, trial: Trial) -> float | None:
 
 
 class Survey:
-    """From a `stance` at the times `time`, whose needs are net of loads on the rest of the body.
+    """From a `stance` at the times `time`, whose needs are net of other loads.
 
     Only the frames in which the legs are `known` count.
     """

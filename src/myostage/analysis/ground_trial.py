@@ -4,7 +4,7 @@ import numpy as np
 
 from myostage.analysis.feet import LOADED
 from myostage.analysis.floor import Setting
-from myostage.analysis.ground import AVERAGING, Ground, excess
+from myostage.analysis.ground import AVERAGING, Ground, as_noise, excess
 from myostage.analysis.measured import Measured
 from myostage.analysis.plates import Steps, eased
 from myostage.analysis.record import Record
@@ -48,7 +48,7 @@ class TrialGround:
         if setting.seated:
             free, left = ground.rest(stance, self._grounds), np.zeros_like(stance.needed)
         else:
-            free, left = ground.share(stance, self._grounds, ground.both)
+            free, left = self._share(steady)
             left[~steady] = 0
             self._adrift = ground.adrift(stance, free) & steady
         self._known = known
@@ -65,6 +65,19 @@ class TrialGround:
             loads.add(ground.soles.seat, stance.needed - loads.sums()[0].sum(axis=1))
             if ground.soles.follow(self._record.unmeasured):
                 self._flag("unsupported", ground.upright(stance) & known)
+
+    def _share(self, steady: Bools) -> tuple[Floats, Floats]:
+        """Share as if there were no plates, and again with less trust if the motion is noisy."""
+        ground = self._ground
+        free, left = ground.share(self._stance, self._grounds, ground.both)
+        if steady.any():
+            forces = left[steady, :3]
+            forces = forces - forces.mean(axis=0)
+            self._record.footing.noise = float(np.median(np.linalg.norm(forces, axis=1)))
+        if noise := as_noise(self._record.footing.noise):
+            self._grounds["noise"] = noise
+            return ground.share(self._stance, self._grounds, ground.both)
+        return free, left
 
     def _flag(self, flag: str, frames: Bools) -> None:
         self._record.flags[flag] |= frames[self._wanted]
@@ -129,7 +142,7 @@ class TrialGround:
             self._flag(f"estimated_{self._sides[f]}", shares[:, f] > 0)
         count = 2 * round(AVERAGING * self._rate / 2) + 1
         sums = np.cumsum(np.pad(left, ((count // 2 + 1, count // 2), (0, 0)), "reflect"), axis=0)
-        share = excess((sums[count:] - sums[:-count]) / count)
+        share = excess((sums[count:] - sums[:-count]) / count, self._grounds["noise"][0])
         failing = np.zeros(len(share), bool)
         for start, stop in gaps.runs(share > _STILL):
             failing[start:stop] = share[start:stop].max() > _CLEARLY

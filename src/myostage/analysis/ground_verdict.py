@@ -8,6 +8,7 @@ from myostage.analysis.record import Record
 from myostage.model.model import Parts
 from myostage.support.arrays import Bools
 
+_NOISY = 0.05  # of body weight; good marker data leave half of that
 _MOST_UNCARRIED = 0.2  # of the solved frames; the edges of a capture are often this poor
 
 
@@ -52,6 +53,11 @@ def notes(parts: Parts, record: Record, judged: Bools) -> list[str]:
     if record.footing.seated:
         feet = "what was measured" if record.footing.measured else "only the relaxed legs"
         found.append(f"Seated: the feet carry {feet}, and a seat under the pelvis all the rest.")
+    if record.footing.noise > _NOISY:
+        found.append(
+            f"The motion is noisy, or the trunk is not tracked: {record.footing.noise:.0%} of body "
+            "weight is usually left unexplained, so the estimate is rough. A lower --cutoff may help."
+        )
     if (judged & ~estimated).any():
         return [*found, "Residuals are judged only where every force was measured."]
     return [*found, "Residuals were not checked: against estimated forces they prove nothing."]

@@ -37,7 +37,7 @@ _RIM = 0.1  # the share of a sole's likelihood that is on its outline; the rest 
 _PIVOT = 1.25  # pushes aim at this many times the height of the centre of mass
 # The likelihood of a push along the cone's edge, beside an aimed one: in walking, and otherwise.
 _STRICT, _LOOSE = 0.0005, 0.05
-_AT_REST, _MOVING = 0.005, 0.03  # the error in the needed force
+_AT_REST, MOVING = 0.005, 0.03  # the error in the needed force
 _LEVER = 2 / 3  # and in the moment, as a share of that times the centre's height
 # Walking lies between these speeds and under this force. Beyond them by `_BEYOND`, it is running.
 _SLOWEST, _FASTEST, _HARDEST, _BEYOND = 0.3, 1.2, 1.3, 0.5
@@ -106,11 +106,11 @@ def _add_sole(
 
 
 @inlined
-def _set_trust(travel: float, pressing: float, height: float, trust: Floats) -> None:
+def _set_trust(travel: float, pressing: float, height: float, noise: float, trust: Floats) -> None:
     """Accelerations err more once the body travels, and only walking aims its pushes closely."""
     moving = 1.0 - fade(travel / _SLOWEST)
     walking = moving * fade((travel - _FASTEST) / _BEYOND) * fade((pressing - _HARDEST) / _BEYOND)
-    error = _AT_REST + moving * (_MOVING - _AT_REST)
+    error = max(_AT_REST + moving * (MOVING - _AT_REST), noise)
     for i in range(3):
         trust[i], trust[3 + i] = 1.0 / error, 1.0 / (_LEVER * error * height)
     trust[6] = _STRICT + _LOOSE * (1.0 - walking) ** 2
@@ -135,7 +135,7 @@ def share_ground(
         height = dot(centre, up) - ground.floor
         belt = scale(0.5, add(vec(ground.belts[0]), vec(ground.belts[feet - 1])))
         travel = norm(flat(body, sub(vec(stance.centre[t, 1]), belt))) / body.speed
-        _set_trust(travel, dot(force, up), max(height, body.length), trust)
+        _set_trust(travel, dot(force, up), max(height, body.length), ground.noise, trust)
         for i in range(3):
             b[i], b[3 + i] = force[i] * trust[i], moment[i] * trust[3 + i]
         lowest = weigh_feet(body, ground, stance.points[t], travel, work.feet)

@@ -47,6 +47,7 @@ GROUND = np.dtype(
         ("floor", "f8"),  # its height
         ("level", "f8"),  # the height at which the model's soles rest
         ("slack", "f8"),  # how much that varies, m
+        ("noise", "f8"),  # in the needed force, if the data have shown it to be unusually great
         ("belts", "f8", (2, 3)),  # the floor's velocity under each foot
     ]
 )
