@@ -5,14 +5,14 @@ import math
 import numpy as np
 
 from myostage.analysis.floor import STRIDE, Setting, find_belts, find_level, with_speeds
-from myostage.analysis.ground import AVERAGING, Ground, excess
+from myostage.analysis.ground import AVERAGING, Ground, as_noise, excess
 from myostage.analysis.loads import link_of
-from myostage.kernels.contact import GROUND
+from myostage.kernels.touch import GROUND
 from myostage.support.arrays import Bools, Floats
 
 # All in seconds of frames in which something carries the body.
 _FINDING = 0.75
-_BELT_MEMORY, _FLOOR_MEMORY = 2.0, 20.0
+_NOISE_MEMORY, _BELT_MEMORY, _FLOOR_MEMORY = 1.0, 2.0, 20.0
 _OFTEN, _SELDOM = 0.03, 0.25  # between surveys, while finding and afterwards
 
 
@@ -31,7 +31,7 @@ class LiveGround:
         self.speeds = np.full(len(self._links), math.nan if given is None else given)
         self._grounds = np.zeros(1, GROUND)
         self._history = np.empty((math.ceil(_FLOOR_MEMORY * rate), len(self._links), 4))
-        self._count, self._due = 0, 0.0
+        self._count, self._due, self._scatter = 0, 0.0, 0.0
         self._left, self._gain = np.zeros(6), 1 - math.exp(-2 / (AVERAGING * rate))
         self._unmeasured, self._follows = b"", False
 
@@ -45,7 +45,7 @@ class LiveGround:
             self._unmeasured, self._follows = key, self._ground.soles.follow(unmeasured)
         return self._follows
 
-    def complete(self, motion: Floats, wrenches: Floats, on_feet: bool) -> set[str]:
+    def complete(self, motion: Floats, wrenches: Floats, on_feet: bool, settled: bool) -> set[str]:
         """Add to the links' wrenches (1, links, 6), and return flags.
 
         With measured loads `on_feet`, there is only a seat to add.
@@ -55,7 +55,8 @@ class LiveGround:
         self._survey(stance.lowest, self._setting.seated or ground.carried(stance.needed)[0])
         flags = set() if on_feet else self._labels.copy()
         given = self._setting.floor is not None and not math.isnan(sum(self.speeds))
-        if not (on_feet or given) and self._count < _FINDING * self._rate:
+        finding = not (on_feet or given) and self._count < _FINDING * self._rate
+        if finding:
             flags.add("finding_ground")
         if self._setting.seated:
             feet = ground.rest(stance, self._grounds)[0] * (not on_feet)
@@ -64,12 +65,20 @@ class LiveGround:
         else:
             shared, left = ground.share(stance, self._grounds, ground.both)
             feet = shared[0]
-            self._left += self._gain * (left[0] - self._left)
-            failing = excess(self._left) > 1 or (
-                not feet.any() and ground.carried(stance.needed)[0]
-            )
+            # Before the belt is found, or the filter has settled, what is left means nothing.
+            failing = settled and not finding and self._leaves_too_much(left[0])
+            failing = failing or (not feet.any() and ground.adrift(stance, shared)[0])
         wrenches[0, self._links] += feet
         return flags | {"unsupported"} if failing else flags
+
+    def _leaves_too_much(self, left: Floats) -> bool:
+        change = left - self._left
+        self._left += self._gain * change
+        self._scatter += (math.hypot(*change[:3]) - self._scatter) / (
+            _NOISE_MEMORY * self._rate + 1
+        )
+        self._grounds["noise"] = noise = as_noise(self._scatter)
+        return bool(excess(self._left, noise) > 1)
 
     def _survey(self, lowest: Floats, carried: bool) -> None:
         if carried:

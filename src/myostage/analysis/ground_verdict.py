@@ -8,7 +8,8 @@ from myostage.analysis.record import Record
 from myostage.model.model import Parts
 from myostage.support.arrays import Bools
 
-_MOST_UNCARRIED = 0.1  # of the frames with estimated forces
+_NOISY = 0.05  # of body weight; good marker data leave half of that
+_MOST_UNCARRIED = 0.2  # of the solved frames; the edges of a capture are often this poor
 
 
 def figures(record: Record) -> dict[str, Any]:
@@ -25,11 +26,11 @@ def figures(record: Record) -> dict[str, Any]:
 
 
 def problems(record: Record) -> list[str]:
-    estimated = record.estimated
-    uncarried = np.count_nonzero(estimated & record.flags["unsupported"])
-    if uncarried <= _MOST_UNCARRIED * np.count_nonzero(estimated):
+    solved = ~record.flags["unsolved"]
+    uncarried = np.count_nonzero(solved & record.estimated & record.flags["unsupported"])
+    if uncarried <= _MOST_UNCARRIED * np.count_nonzero(solved):
         return []
-    where = f"In {uncarried} of {len(estimated)} frames"
+    where = f"In {uncarried} of {len(solved)} frames"
     if record.footing.seated:
         return [f"{where} the body is upright, so the legs' results are wrong. Leave out --seated."]
     return [
@@ -52,6 +53,11 @@ def notes(parts: Parts, record: Record, judged: Bools) -> list[str]:
     if record.footing.seated:
         feet = "what was measured" if record.footing.measured else "only the relaxed legs"
         found.append(f"Seated: the feet carry {feet}, and a seat under the pelvis all the rest.")
+    if record.footing.noise > _NOISY:
+        found.append(
+            f"The motion is noisy, or the trunk is not tracked: {record.footing.noise:.0%} of body "
+            "weight is usually left unexplained, so the estimate is rough. A lower --cutoff may help."
+        )
     if (judged & ~estimated).any():
         return [*found, "Residuals are judged only where every force was measured."]
     return [*found, "Residuals were not checked: against estimated forces they prove nothing."]
