@@ -80,7 +80,7 @@ class Analyzer:
         naming = self._stream.naming
         angles, out, flags = self._stream.step(frame)
         if len(self._unmeasured):
-            out.activations[0, self._unmeasured] = out.forces[0, self._unmeasured] = math.nan
+            out.activations[0, self._unmeasured] = out.forces[0, self._unmeasured] = np.nan
         return Instant(
             frame.time,
             Sample(naming.angles, angles[0]),

@@ -1,0 +1,1 @@
+"""What is done on the stage. One activity never imports another."""

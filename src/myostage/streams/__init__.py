@@ -1,0 +1,1 @@
+"""Sockets to packets and back, one module a protocol."""
