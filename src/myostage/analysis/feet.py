@@ -24,9 +24,9 @@ class Feet:
         self._parts, self._solver = parts, parts.skeleton_solver()
         found: dict[str, Station] = {}
         for stem in ("calcn", "calcaneus", "foot"):
+            pattern = re.compile(rf"(?i){stem}_?(r|l|right|left)|(r|l|right|left)_?{stem}")
             for body in parts.spec.bodies:
-                pattern = rf"(?i){stem}_?(r|l|right|left)|(r|l|right|left)_?{stem}"
-                if match := re.fullmatch(pattern, body.name):
+                if match := pattern.fullmatch(body.name):
                     side = (match[1] or match[2])[0].lower()
                     found.setdefault(side, Station(body.name, body.centre))
         self.sides = {station.body: side for side, station in found.items()}

@@ -1,6 +1,7 @@
 """Ground forces estimated from the motion. Whole trials and live frames both come through here."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -72,10 +73,16 @@ class Ground:
         return upright
 
 
+@lru_cache(maxsize=4)
+def _feet_of(parts: Parts) -> tuple[Feet, Soles]:
+    """Kept, because a short trial takes little longer than finding them."""
+    feet = Feet(parts)
+    return feet, Soles(parts, feet)
+
+
 def ground_for(parts: Parts, solver: Solver) -> Ground | None:
     """None unless the model floats, has feet, and has weight."""
-    feet = Feet(parts)
-    soles = Soles(parts, feet)
+    feet, soles = _feet_of(parts)
     return Ground(parts, feet, soles, solver) if soles.usable else None
 
 

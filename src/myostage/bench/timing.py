@@ -3,10 +3,12 @@
 import statistics
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from myostage.analysis.floor import Setting
+from myostage.analysis.live import Analyzer
 from myostage.analysis.record import Naming
 from myostage.analysis.whole import analyze
 from myostage.analysis.zero_lag import ZeroLagRun
@@ -27,6 +29,16 @@ def median_seconds(jobs: dict[str, Callable[[], object]], rounds: int) -> dict[s
             job()
             times[name].append(time.perf_counter() - start)
     return {name: statistics.median(each[1:]) for name, each in times.items()}
+
+
+def stepping(analyzer: Analyzer, trial: Trial, rounds: int, batch: int) -> Callable[[], object]:
+    """A job for `median_seconds` that steps through a batch of frames."""
+    stream = list(trial.frames())
+    # Played back and forth, so that the motion never jumps.
+    stream += stream[-2:0:-1]
+    frames = (replace(stream[k % len(stream)], time=k / trial.rate) for k in range(10**9))
+    batches = iter([[next(frames) for _ in range(batch)] for _ in range(rounds + 1)])
+    return lambda: [analyzer.step(frame) for frame in next(batches)]
 
 
 def stage_microseconds(model: Model, trial: Trial) -> dict[str, float]:

@@ -1,7 +1,6 @@
 """A live frame of the built-in body, beside one `mj_forward` of the same body."""
 
 import math
-from dataclasses import replace
 from typing import Any
 
 import mujoco
@@ -9,7 +8,8 @@ import numpy as np
 
 from myostage.analysis.live import Analyzer
 from myostage.analysis.synthesis import marker_trial, standing_on_both_feet
-from myostage.bench.timing import median_seconds, stage_microseconds
+from myostage.bench.ground import ground_cost
+from myostage.bench.timing import median_seconds, stage_microseconds, stepping
 from myostage.model.builtin import stock_mujoco_model
 from myostage.model.loading import load_model
 from myostage.model.model import Model
@@ -48,18 +48,12 @@ def _exercise(model: Model) -> Trial:
 def versus_mujoco() -> dict[str, Any]:
     model = load_model()
     trial = _exercise(model)
-    stream = list(trial.frames())
-    # Played back and forth, so that the motion never jumps.
-    stream += stream[-2:0:-1]
-    frames = (replace(stream[k % len(stream)], time=k / trial.rate) for k in range(10**9))
     rounds, batch = 24, 100
-    batches = iter([[next(frames) for _ in range(batch)] for _ in range(rounds + 1)])
-    analyzer = Analyzer(model, trial.rate)
     peer = stock_mujoco_model()
     data = mujoco.MjData(peer)
     seconds = median_seconds(
         {
-            "ours": lambda: [analyzer.step(frame) for frame in next(batches)],
+            "ours": stepping(Analyzer(model, trial.rate), trial, rounds, batch),
             "theirs": lambda: [mujoco.mj_forward(peer, data) for _ in range(batch)],
         },
         rounds,
@@ -71,4 +65,5 @@ def versus_mujoco() -> dict[str, Any]:
         "analyzer_step_us": 1e6 * seconds["ours"] / batch,
         "mj_forward_us": 1e6 * seconds["theirs"] / batch,
         "step_over_mj_forward": seconds["ours"] / seconds["theirs"],
+        "ground_forces": ground_cost(model, trial),
     }

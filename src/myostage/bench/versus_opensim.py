@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from myostage.analysis.whole import analyze
+from myostage.bench.ground import ground_cost
 from myostage.bench.timing import stage_microseconds
 from myostage.formats.trial import load_trial
 from myostage.model.loading import load_model
-from myostage.model.model import Model
+from myostage.model.model import Model, parts_of
 from myostage.signals.gaps import runs
 from myostage.signals.trial import Trial
 from myostage.support.arrays import Floats
@@ -41,6 +42,8 @@ def supported_stretch(model: Model, trial: Trial) -> Floats:
 def versus_opensim(folder: Path) -> dict[str, Any]:
     model, trial = load_folder(folder)
     figures: dict[str, Any] = {"trial": folder.name, "muscles": len(model.muscle_names)}
+    if trial.loads and parts_of(model).floats:
+        figures["ground_forces"] = ground_cost(model, trial)
     before = stage_microseconds(model, trial)
     if find_spec("opensim") is None:
         return figures | {"myostage_us": before, "skipped": "The opensim package is not installed."}

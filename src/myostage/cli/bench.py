@@ -68,6 +68,15 @@ def _print_stages(title: str, microseconds: dict[str, float]) -> None:
     out.print(table)
 
 
+def _print_ground(costs: dict[str, dict[str, float]]) -> None:
+    table = new_table("Ground forces, us a frame", "Measured", "Estimated", "Ratio")
+    for name, cost in costs.items():
+        for how in ("whole", "live"):
+            times = (f"{cost[f'{how}_{source}_us']:,.0f}" for source in ("measured", "estimated"))
+            table.add_row(f"  {name}, {how}", *times, f"{cost[f'{how}_ratio']:.2f}")
+    out.print("", table)
+
+
 def _print_stage(stage: dict[str, Any]) -> None:
     rows = {
         "frame_us": "server time for a frame (us)",
@@ -102,6 +111,10 @@ def _print(figures: dict[str, Any]) -> None:
     live = {"live (Analyzer.step)": "analyzer_step_us", "MuJoCo's mj_forward": "mj_forward_us"}
     _print_stages(title, built_in["myostage_us"] | {k: built_in[key] for k, key in live.items()})
     out.print(f"A live frame takes {built_in['step_over_mj_forward']:.2f} mj_forward", style="bold")
+    runs = {recorded.get("trial", ""): recorded, "built-in body": built_in}
+    _print_ground(
+        {name: run["ground_forces"] for name, run in runs.items() if "ground_forces" in run}
+    )
     _print_stage(figures["stage"])
     if "start_up" in figures:
         first, later = figures["start_up"].values()
