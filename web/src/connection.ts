@@ -10,9 +10,19 @@ import { receiveTrace } from "./traces";
 let socket: WebSocket | null = null;
 let unseen = 0;
 
-export function send(message: FromBrowser): void {
+const listeners: ((message: never) => void)[] = [];
+
+/** For an activity's own messages: it hears them all, and picks out its own by their type. */
+export function channel<In extends { type: string }, Out extends { type: string }>(listener: (message: In) => void) {
+  listeners.push(listener);
+  return (message: Out) => post(message);
+}
+
+function post(message: { type: string }): void {
   if (socket?.readyState === WebSocket.OPEN) socket.send(encode(message));
 }
+
+export const send: (message: FromBrowser) => void = post;
 
 export function control(some: Omit<Control, "type">): void {
   send({ type: "Control", ...some });
@@ -67,6 +77,7 @@ export function connect(): void {
     const start = performance.now();
     const message = decode(event.data) as ToBrowser;
     receive(message);
+    for (const listener of listeners) listener(message as never);
     if (message.type === "Frame") countReceived(event.data.byteLength, performance.now() - start);
   };
   socket.onclose = () => {

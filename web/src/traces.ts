@@ -20,10 +20,14 @@ export interface Curve {
 const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#b0509a", "#b8860b", "#3aa7d9", "#5b4bc4", "#333c48", "#8c564b", "#6b8e23"];
 const DEGREES = 180 / Math.PI;
 
+/** From SI units to those shown. */
+export const factorFor = (unit: string) => (unit === "%" ? 100 : unit === "°" ? DEGREES : 1);
+
 export const curves = signal<Curve[]>([]);
 
-function describe(quantity: Quantity, name: string): { label: string; unit: string } | null {
+export function describe(quantity: Quantity, name: string): { label: string; unit: string } | null {
   if (!clip.peek()?.quantities.includes(quantity)) return null;
+  if (quantity === "signal") return clip.peek()?.signals?.find((each) => each.name === name) ?? null;
   if (quantity === "activation" || quantity === "force") {
     const line = clip.peek()?.lines.find((each) => each.name === name);
     return line ? { label: line.label, unit: quantity === "force" ? "N" : "%" } : null;
@@ -63,8 +67,7 @@ export function receiveTrace(trace: Trace): void {
   if (trace.clip !== clip.peek()?.id) return;
   curves.value = curves.peek().map((curve) => {
     if (curve.quantity !== trace.quantity || curve.name !== trace.name) return curve;
-    const factor = curve.unit === "%" ? 100 : curve.unit === "°" ? DEGREES : 1;
-    return { ...curve, values: floats(trace.values).map((value) => value * factor) };
+    return { ...curve, values: floats(trace.values).map((value) => value * factorFor(curve.unit)) };
   });
 }
 

@@ -28,30 +28,40 @@ def oriented(trial: Trial, up: str | None, forward: str | None, keep_heading: bo
     """`keep_heading` leaves Y-up data facing as they do, unless `forward` says otherwise."""
     if trial.markers is None:
         return trial
+    turn, notes = find_turn(trial, up, forward, keep_heading)
+    return replace(turned(trial, turn), notes=[*trial.notes, *notes])
+
+
+def find_turn(
+    trial: Trial, up: str | None, forward: str | None, keep_heading: bool, square: bool = False
+) -> tuple[Floats, list[str]]:
+    """Our axes as rows in the lab's, and what was guessed. `square` keeps to the lab's axes."""
+    assert trial.markers is not None
     body = _Body(trial, trial.markers)
     notes = []
     if up is None:
         up, reason = _guess_up(trial, body)
         if up != "Y":
             notes.append(f"Guessed from {reason} that {up} is up; set it with --up.")
-    vertical = _axis(up)
+    vertical = axis_named(up)
     ahead: Floats = Y if vertical[0] else X
     turn = np.array([ahead, vertical, np.cross(ahead, vertical)])
     if forward is not None:
-        ahead = _axis(forward)
+        ahead = axis_named(forward)
         if ahead @ vertical:
             raise MyostageError(f"{up} is up, so {forward} cannot be forward. Change one of them.")
     elif not (keep_heading and vertical[1] == 1) and (angle := body.heading(turn)):
         ahead = math.cos(angle) * turn[0] + math.sin(angle) * turn[2]
         name = _nearest(ahead)
         off = math.degrees(math.acos(min(ahead @ _AXES[name], 1)))
-        ahead, about = (_AXES[name], "") if off < 1e-3 else (ahead, f"{off:.0f} degrees off ")
-        notes.append(
-            f"Guessed that the subject faces {about}the lab's {name}, and turned the data to face "
-            "X; set it with --forward."
-        )
-    turn = np.array([ahead, vertical, np.cross(ahead, vertical)])
-    return replace(turned(trial, turn), notes=[*trial.notes, *notes])
+        on_axis = square or off < 1e-3
+        ahead, about = (_AXES[name], "") if on_axis else (ahead, f"{off:.0f} degrees off ")
+        if ahead @ turn[0] < 1:
+            notes.append(
+                f"Guessed that the subject faces {about}the lab's {name}, and turned the data to "
+                "face X; set it with --forward."
+            )
+    return np.array([ahead, vertical, np.cross(ahead, vertical)]), notes
 
 
 def turned(trial: Trial, turn: Floats) -> Trial:
@@ -74,7 +84,7 @@ def turned(trial: Trial, turn: Floats) -> Trial:
     return replace(trial, markers=markers, loads=[load(old) for old in trial.loads])
 
 
-def _axis(name: str) -> Floats:
+def axis_named(name: str) -> Floats:
     key = str(name).strip().upper().removeprefix("+")
     if key not in _AXES:
         raise unknown_name("axis", name, _AXES)

@@ -69,13 +69,17 @@ class CausalFilter:
     """
 
     def __init__(self, cutoff: float, rate: float, size: int) -> None:
+        self._state = np.zeros((4, size))
+        self.tune(cutoff, rate)
+
+    def tune(self, cutoff: float, rate: float) -> None:
+        """Carry on from the same state, with another cut-off or rate."""
         w, h = math.tau * cutoff, 0.5 / rate
         # Each row gives a new state from the old three and the input.
         value, speed = np.array([1, 2 * h, h * h, 0]), np.array([0, 1, h, 0])
         change = w * w * (np.array([0, 0, 0, 1]) - value) - math.sqrt(2) * w * speed
         change /= 1 + math.sqrt(2) * w * h + (w * h) ** 2
         self._step = np.array([value + h * h * change, speed + h * change, change])
-        self._state = np.zeros((4, size))
 
     def reset(self, values: Floats) -> Floats:
         """Start at rest."""

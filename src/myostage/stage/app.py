@@ -3,9 +3,10 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
+from typing import Any, Union
 
 import msgspec
 from starlette.applications import Starlette
@@ -16,6 +17,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from myostage.stage import messages
+from myostage.stage.activity import Activity, Host
 from myostage.stage.clips import Clip
 from myostage.stage.library import Library
 from myostage.stage.stage import Stage
@@ -32,7 +34,13 @@ _log = logging.getLogger("myostage")
 class StageApp:
     """`asgi` expects each request's role in its state, as `Access.guard` puts it there."""
 
-    def __init__(self, library: Library, clips: list[Clip], links: list[messages.Link]) -> None:
+    def __init__(
+        self,
+        library: Library,
+        clips: list[Clip],
+        links: list[messages.Link],
+        activities: Sequence[Activity] = (),
+    ) -> None:
         if not (CLIENT / "index.html").exists():
             raise MyostageError("This installation has no browser client. Install myostage again.")
         self._library, self._links = library, links
@@ -40,7 +48,15 @@ class StageApp:
         self.stage = Stage(clips[0], self.viewers.publish)
         self.stage.show_ghost(clips[1] if len(clips) > 1 else None)
         self._loading = asyncio.Lock()
+        self._activities = activities
+        self._handlers = {kind: each for each in activities for kind in each.commands}
+        kinds: Any = Union[messages.FromBrowser, *self._handlers]  # type: ignore[valid-type]
+        self._decoder = msgspec.msgpack.Decoder(kinds)
+        host = Host(self.stage, self.viewers, library, self._loading)
+        for activity in activities:
+            activity.attach(host)
         routes = [
+            *(route for activity in activities for route in activity.routes()),
             Route("/", self._page),
             Route("/view", self._page),
             Route("/api/state", self._state),
@@ -53,14 +69,22 @@ class StageApp:
     @asynccontextmanager
     async def _running(self, app: Starlette) -> AsyncIterator[None]:
         loop = asyncio.create_task(self._keep_time())
-        yield
-        loop.cancel()
+        for activity in self._activities:
+            activity.start()
+        try:
+            yield
+        finally:
+            loop.cancel()
+            for activity in reversed(self._activities):
+                activity.stop()
 
     async def _keep_time(self) -> None:
         last = due = time.perf_counter()
         while True:
             now = time.perf_counter()
             self.stage.advance(now - last)
+            for activity in self._activities:
+                activity.advance(now - last)
             last, due = now, max(due + 1 / RATE, now)
             if self.stage.stale and self.viewers.outboxes:
                 self.viewers.publish(self.stage.frame())
@@ -70,7 +94,10 @@ class StageApp:
         return FileResponse(CLIENT / "index.html", headers={"Cache-Control": "no-cache"})
 
     async def _state(self, request: Request) -> Response:
-        return JSONResponse(self.stage.state(), headers={"Cache-Control": "no-store"})
+        state = self.stage.state()
+        for activity in self._activities:
+            state |= activity.state()
+        return JSONResponse(state, headers={"Cache-Control": "no-store"})
 
     async def _open(self, request: Request) -> Response:
         if request.state.role != "operator":
@@ -109,8 +136,7 @@ class StageApp:
         try:
             while (event := await socket.receive())["type"] != "websocket.disconnect":
                 try:
-                    data = event.get("bytes") or b""
-                    message = msgspec.msgpack.decode(data, type=messages.FromBrowser)
+                    message = self._decoder.decode(event.get("bytes") or b"")
                     await self._handle(message, outbox, operator)
                 except (MyostageError, msgspec.DecodeError) as error:
                     outbox.post(messages.Notice(str(error)))
@@ -129,6 +155,8 @@ class StageApp:
             outbox.post(trace, f"{message.quantity} {message.name}")
         elif not operator:
             raise MyostageError("Only the operator's page controls the stage.")
+        elif type(message) in self._handlers:
+            await self._handlers[type(message)].handle(message)
         elif isinstance(message, messages.Control):
             stage.control(message)
         elif isinstance(message, messages.SetPose):

@@ -103,7 +103,7 @@ class Clip:
         if quantity == "angle":
             return Series(motion.time, self.figure.parts.names, motion.angles)
         tables = {"activation": motion.activations, "force": motion.forces}
-        return motion.moments if quantity == "moment" else tables[quantity]
+        return motion.moments if quantity == "moment" else tables.get(quantity)
 
     def quantities(self) -> list[Quantity]:
         each: list[Quantity] = ["activation", "force", "angle", "moment"]

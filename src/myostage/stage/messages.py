@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
-Quantity: TypeAlias = Literal["activation", "force", "angle", "moment"]
+Quantity: TypeAlias = Literal["activation", "force", "angle", "moment", "signal"]
 
 
 class Message(Struct, tag=True, forbid_unknown_fields=True):
@@ -44,6 +44,14 @@ class Line(Struct):
     name: str
     label: str
     muscles: list[int]  # those of the body that show it
+
+
+class Signal(Struct):
+    """Something else that can be plotted, such as a channel of EMG."""
+
+    name: str
+    label: str
+    unit: str
 
 
 class Label(Struct):
@@ -102,6 +110,8 @@ class Clip(Message):
     quantities: list[Quantity]  # those that can be plotted
     markers: int
     loads: int
+    live: bool = False  # its traces end now, and are to be asked for again and again
+    signals: list[Signal] = []
 
 
 class Playback(Message):

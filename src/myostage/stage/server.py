@@ -2,12 +2,14 @@
 
 import os
 import socket
+from collections.abc import Sequence
 from contextlib import suppress
 
 import uvicorn
 
 from myostage.stage import messages
 from myostage.stage.access import Access, qr_svg
+from myostage.stage.activity import Activity
 from myostage.stage.app import StageApp
 from myostage.stage.clips import Clip
 from myostage.stage.library import Library
@@ -36,13 +38,20 @@ def _listen(address: str, port: int | None) -> socket.socket:
 class Server:
     """It listens as soon as it is made, and answers once `run` is called."""
 
-    def __init__(self, library: Library, clips: list[Clip], port: int | None, lan: bool) -> None:
+    def __init__(
+        self,
+        library: Library,
+        clips: list[Clip],
+        port: int | None,
+        lan: bool,
+        activities: Sequence[Activity] = (),
+    ) -> None:
         make = Access.lan if lan else Access.loopback
         self._listener = _listen(make(USUAL_PORT).bind, port)
         self.access = access = make(self._listener.getsockname()[1])
         links = [("Patient's page", access.viewer_url), ("Operator's page", access.operator_url)]
         shared = [messages.Link(title, url, qr_svg(url) if lan else "") for title, url in links]
-        self.app = StageApp(library, clips, shared)
+        self.app = StageApp(library, clips, shared, activities)
         # The first frame may have to compile, which must not happen once the clock is running.
         self.app.viewers.publish(self.app.stage.frame())
         certificate, key = access.certificate or (None, None)

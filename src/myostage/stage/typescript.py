@@ -1,7 +1,12 @@
-"""Writes the client's message types: `python -m myostage.stage.typescript web/src/messages.ts`."""
+"""Writes the client's message types: `python -m myostage.stage.typescript web/src/messages.ts`.
+
+An activity's own module of messages may be named after the file.
+"""
 
 import sys
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from msgspec import inspect
 
@@ -37,18 +42,20 @@ def _name(kind: inspect.Type, found: dict[str, str]) -> str:
     return name
 
 
-def typescript() -> str:
+def typescript(module: ModuleType = messages) -> str:
     found: dict[str, str] = {}
-    _name(inspect.type_info(messages.Upload), found)
+    if module is messages:
+        _name(inspect.type_info(messages.Upload), found)
     aliases = [
-        f"export type {name} = {_name(inspect.type_info(getattr(messages, name)), found)};"
+        f"export type {name} = {_name(inspect.type_info(getattr(module, name)), found)};"
         for name in ("Quantity", "ToBrowser", "FromBrowser")
+        if hasattr(module, name)
     ]
-    banner = (
-        "// Generated from myostage/stage/messages.py by myostage.stage.typescript. Do not edit."
-    )
+    source = module.__name__.replace(".", "/")
+    banner = f"// Generated from {source}.py by myostage.stage.typescript. Do not edit."
     return "\n\n".join([banner, *found.values(), *aliases]) + "\n"
 
 
 if __name__ == "__main__":
-    Path(sys.argv[1]).write_text(typescript(), encoding="utf-8", newline="\n")
+    text = typescript(*map(import_module, sys.argv[2:]))
+    Path(sys.argv[1]).write_text(text, encoding="utf-8", newline="\n")

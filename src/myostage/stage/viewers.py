@@ -26,8 +26,13 @@ class Outbox:
             self.waiting[key] = data
             self._wake.set()
 
-    def post(self, message: messages.ToBrowser, key: str | None = None) -> None:
+    def post(self, message: messages.Message, key: str | None = None) -> None:
         self.put(key or type(message).__name__, msgspec.msgpack.encode(message))
+
+    @property
+    def ready(self) -> bool:
+        """Whether a frame would be sent at once."""
+        return self._credit > 0
 
     def seen(self) -> None:
         self._credit = min(self._credit + 1, _FRAMES_IN_FLIGHT)
@@ -53,7 +58,7 @@ class Viewers:
         self.outboxes: set[Outbox] = set()
         self._scene: dict[str, bytes] = {}
 
-    def publish(self, message: messages.ToBrowser) -> None:
+    def publish(self, message: messages.Message) -> None:
         key, data = type(message).__name__, msgspec.msgpack.encode(message)
         self._scene[key] = data
         for outbox in self.outboxes:

@@ -4,6 +4,8 @@ import { useEffect } from "preact/hooks";
 import { openFiles } from "../connection";
 import { droppedFiles } from "../input/files";
 import { onKey } from "../input/keys";
+import { LivePanel } from "../live/LivePanel";
+import { OverScene } from "../live/OverScene";
 import { busy, clip, connected, notice, operator } from "../state";
 import { Home } from "./Home";
 import { MuscleTable } from "./MuscleTable";
@@ -14,7 +16,7 @@ import { Timeline } from "./Timeline";
 import { Viewport } from "./Viewport";
 import { ViewSettings } from "./ViewSettings";
 
-const PANELS = { Home, Muscles: MuscleTable, Joints, View: ViewSettings };
+const PANELS = { Home, Live: LivePanel, Muscles: MuscleTable, Joints, View: ViewSettings };
 const dragging = signal(false);
 
 function Messages() {
@@ -65,10 +67,11 @@ export function App() {
     <div class={operator.value ? "page" : "page patient"} onDragOver={onDrag} onDragLeave={onDrag} onDrop={onDrag}>
       <main>
         <Viewport>
+          <OverScene />
           <Messages />
         </Viewport>
         {timed && <Plot />}
-        {timed && <Timeline />}
+        {timed && !clip.value?.live && <Timeline />}
       </main>
       {operator.value && <Side />}
       {dragging.value && <div class="drop">Drop to play. Hold Shift to add it as a ghost.</div>}

@@ -2,6 +2,7 @@
 
 import { openFiles, send } from "../connection";
 import { chooseFiles } from "../input/files";
+import { send as sendLive } from "../live/state";
 import { clip, ghost, hello } from "../state";
 import { tab } from "./tabs";
 
@@ -15,6 +16,19 @@ const ACTIVITIES: { title: string; text: string; start: () => void }[] = [
     title: "Watch a walk",
     text: "A synthesised walk, with its ground forces estimated from the motion.",
     start: () => send({ type: "Start", activity: "walk" }),
+  },
+  {
+    title: "Try it live",
+    text: "A synthesised walk is streamed to this stage, as a capture system would send it.",
+    start: () => {
+      sendLive({ type: "ShowLive", demo: true });
+      tab.value = "Live";
+    },
+  },
+  {
+    title: "Connect a capture system",
+    text: "Qualisys, OptiTrack, Lab Streaming Layer, D-Flow, or a program of your own.",
+    start: () => (tab.value = "Live"),
   },
   {
     title: "Read the muscles",

@@ -33,7 +33,7 @@ export function MuscleTable() {
   const activations = floats(frame?.activations ?? new Uint8Array());
   const forces = floats(frame?.forces ?? new Uint8Array());
   // Rows stay put under the pointer, so that the one aimed at is the one clicked.
-  if (!held.current) sorted.current = playback.value?.playing ? Math.floor(Date.now() / SORT_EVERY) : -(frame?.number ?? 0);
+  if (!held.current) sorted.current = playback.value?.playing || clip.value?.live ? Math.floor(Date.now() / SORT_EVERY) : -(frame?.number ?? 0);
   const rows = useMemo(() => arrange(lines, activations, forces), [lines, search.value, order.value, sorted.current, !frame]);
   const first = Math.min(Math.floor(top / ROW), Math.max(rows.length - SHOWN, 0));
   const heading = (key: typeof order.value, text: string) => (

@@ -21,15 +21,24 @@ effect(() => {
     asked.add(curve);
   }
 });
+// Live traces are asked for again, each once its last answer is in.
+const renewed = new WeakSet<Curve>();
+setInterval(() => {
+  for (const curve of clip.peek()?.live && !document.hidden ? curves.peek() : []) {
+    if (curve.values && !renewed.has(curve)) send({ type: "Want", quantity: curve.quantity, name: curve.name });
+    renewed.add(curve);
+  }
+}, 80);
 
 function Key({ curve }: { curve: Curve }) {
   const [now, time] = [clip.value, slowFrame.value?.time ?? NaN];
-  const value = (now && curve.values?.[Math.round((time - now.start) * now.rate)]) ?? NaN;
+  const latest = () => curve.values?.subarray(-25).findLast((each) => !Number.isNaN(each));
+  const value = (now?.live ? latest() : now && curve.values?.[Math.round((time - now.start) * now.rate)]) ?? NaN;
   return (
     <button class="key" title={`Remove ${curve.label} ${curve.quantity}`} onClick={() => toggleCurve(curve.quantity, curve.name)}>
       <i style={{ borderTop: `3px ${curve.dashed ? "dashed" : "solid"} ${curve.colour}` }} />
       <span>{curve.label}</span>
-      <b>{Number.isNaN(value) ? "–" : value.toFixed(curve.unit === "m" ? 3 : 1)} {curve.unit}</b>
+      <b>{Number.isNaN(value) ? "–" : curve.unit ? value.toFixed(curve.unit === "m" ? 3 : 1) : value.toPrecision(3)} {curve.unit}</b>
     </button>
   );
 }
@@ -39,16 +48,19 @@ export function Plot() {
   const chart = useRef<Chart | null>(null);
   const [now, shown] = [clip.value, curves.value];
   const times = useMemo(() => Float64Array.from({ length: now?.frames ?? 0 }, (_, k) => now!.start + k / now!.rate), [now]);
+  const arrived = shown.filter((curve) => curve.values?.length === times.length);
+  const drawn = now?.live ? `${shown.length} ${arrived.map((curve) => `${curve.quantity} ${curve.name}`).join()}` : shown;
   useEffect(() => {
     if (!element.current) return;
-    const arrived = shown.filter((curve) => curve.values?.length === times.length);
     const made = (chart.current = new Chart(element.current, times, arrived, (time) => control({ time })));
-    const stop = effect(() => made.follow(frame.value?.time ?? times[0], seconds.value));
+    const stop = effect(() => void (now?.live || made.follow(frame.value?.time ?? times[0], seconds.value)));
     return () => {
       stop();
       made.release();
+      chart.current = null;
     };
-  }, [shown, times]);
+  }, [drawn, times]);
+  useEffect(() => void (now?.live && chart.current?.roll(arrived, seconds.value)), [shown, times, seconds.value]);
   if (!shown.length) return null;
   return (
     <section class="plot" aria-label="Plot" data-ready={shown.every((curve) => curve.values)}>

@@ -6,6 +6,7 @@ import { useEffect, useRef } from "preact/hooks";
 
 import { floats } from "../bytes";
 import { VIEWS } from "../input/keys";
+import { Badges } from "../live/OverScene";
 import { reading } from "../meter";
 import { Scene } from "../scene/scene";
 import { clip, ghost, notice, operator, playback, pointed, settings, slowFrame, type View, view } from "../state";
@@ -25,6 +26,7 @@ function Title() {
       <h1>{label.value ?? now?.name}</h1>
       {operator.value && label.value && <span>{now?.name}</span>}
       {now?.synthesised && <span class="badge">Synthesised</span>}
+      {now?.live && <Badges />}
       {ghost.value?.bones && <span class="badge ghost">Ghost: {ghost.value.name}</span>}
     </header>
   );
@@ -65,7 +67,7 @@ function Overlay() {
   const culprit = slowFrame.value?.on_time === false ? "the server is late" : "this viewer skips frames";
   return (
     <div class="overlay" data-reading={JSON.stringify(now)}>
-      <b>{!playback.value?.playing ? "Paused" : behind ? `Not in real time: ${culprit}` : "Keeping real time"}</b>
+      <b>{!playback.value?.playing && !clip.value?.live ? "Paused" : behind ? `Not in real time: ${culprit}` : "Keeping real time"}</b>
       <span>{now.framesPerSecond.toFixed(0)} frames/s</span>
       <span>Render {now.renderMs.toFixed(1)} ms, {now.drawCalls} draw calls</span>
       <span>{now.dropped} frames dropped</span>

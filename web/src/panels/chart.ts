@@ -14,7 +14,7 @@ export class Chart {
   private readonly observer: ResizeObserver;
   private range: [number, number] = [NaN, NaN];
 
-  constructor(element: HTMLElement, private readonly times: Float64Array, private readonly curves: Curve[], seek: (time: number) => void) {
+  constructor(element: HTMLElement, private readonly times: Float64Array, private curves: Curve[], seek: (time: number) => void) {
     const units = [...new Set(curves.map((curve) => curve.unit))];
     const size = () => ({ width: element.clientWidth, height: element.clientHeight });
     const options: uPlot.Options = {
@@ -23,7 +23,7 @@ export class Chart {
       legend: { show: false },
       cursor: { show: false },
       padding: [10, 14, 0, 0],
-      scales: { x: { time: false }, ...Object.fromEntries(units.map((unit) => [unit, { range: this.extent(unit) }])) },
+      scales: { x: { time: false }, ...Object.fromEntries(units.map((unit) => [unit, { range: () => this.extent(unit) }])) },
       axes: [
         { ...AXIS, grid: GRID, size: 26, values: (_, ticks) => ticks.map((tick) => `${+tick.toFixed(3)} s`) },
         ...units.map((unit, k) => ({
@@ -38,12 +38,25 @@ export class Chart {
       ],
       series: [{}, ...curves.map((c) => ({ scale: c.unit, stroke: c.colour, width: 1.6, dash: c.dashed ? [6, 4] : [], points: { show: false } }))],
     };
-    const columns = curves.map((curve) => Array.from(curve.values ?? [], (value) => (Number.isNaN(value) ? null : value)));
-    this.plot = new uPlot(options, [times, ...columns], element);
+    this.plot = new uPlot(options, this.data(), element);
     this.plot.over.append(this.cursor);
     this.plot.over.onclick = (event) => seek(this.plot.posToVal(event.offsetX, "x"));
     this.observer = new ResizeObserver(() => this.plot.setSize(size()));
     this.observer.observe(element);
+  }
+
+  private data(): uPlot.AlignedData {
+    return [this.times, ...this.curves.map((curve) => Array.from(curve.values ?? [], (value) => (Number.isNaN(value) ? null : value)))];
+  }
+
+  /** For live signals: new values of the same curves, of which the last `window` seconds show. */
+  roll(curves: Curve[], window: number): void {
+    this.curves = curves;
+    this.cursor.hidden = true;
+    this.plot.batch(() => {
+      this.plot.setData(this.data(), false);
+      this.plot.setScale("x", { min: Math.max(-window, this.times[0]), max: 0 });
+    });
   }
 
   /** Over the whole motion, so that an axis stands still as the window moves. */

@@ -25,7 +25,7 @@ def subject_for(
     parts = parts_of(model)
     if static is not None and scale is False:
         raise MyostageError("A static trial is only used for scaling. Leave it out, or scale.")
-    if scale or static is not None or (scale is None and _is_generic(parts, trial, mass)):
+    if scale or static is not None or (scale is None and is_generic(parts, trial, mass)):
         if mass is None and isinstance(model, Subject):
             mass = model.mass
         return fit_subject(model, trial, static=static, mass=mass)
@@ -36,7 +36,7 @@ def subject_for(
     return Subject(generic_of(model), replace(fit, mass_kg=mass, mass_from="--mass", notes=[note]))
 
 
-def _is_generic(parts: Parts, trial: Trial, mass: float | None) -> bool:
+def is_generic(parts: Parts, trial: Trial, mass: float | None) -> bool:
     if trial.markers is None or not parts.floats or parts.spec.subject is not None:
         return False
     labels = {trial.meanings.get(name, name).casefold() for name in usable(trial.markers.names)}

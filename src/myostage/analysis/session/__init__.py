@@ -1,0 +1,1 @@
+"""Live sources on one clock, through the causal analysis, to whoever listens."""

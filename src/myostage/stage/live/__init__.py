@@ -1,0 +1,1 @@
+"""A live session on the stage: its clip, its page and its demonstration."""

@@ -1,0 +1,122 @@
+"""The body as the session last saw it."""
+
+import math
+import time
+from functools import cached_property
+
+import numpy as np
+from msgspec.structs import replace
+
+from myostage.analysis.hbm_muscles import lines_by_muscle
+from myostage.analysis.motion import Motion
+from myostage.analysis.session.update import Update
+from myostage.formats.hbm import ACTION_LINES
+from myostage.signals.series import Series
+from myostage.stage import messages
+from myostage.stage.clips import Clip, Moment
+from myostage.stage.figure import Figure, packed
+from myostage.stage.live import history
+from myostage.stage.live.history import Channels, History
+from myostage.stage.messages import Quantity
+
+_HIDDEN = (math.nan,) * 3
+_GROUND = {
+    f"ground_force_{side}_v{axis}": f"{word} ground force, {way}"
+    for side, word in (("r", "Right"), ("l", "Left"))
+    for axis, way in (("y", "vertical"), ("x", "forward"), ("z", "sideways"))
+}
+
+
+class LiveClip(Clip):
+    """With `by_line`, it shows the action lines that D-Flow sends, and not the model's muscles."""
+
+    def __init__(self, figure: Figure, by_line: bool, channels: Channels) -> None:
+        model, now = figure.model, np.zeros(1)
+        motion = Motion("Live", model, now, figure.parts.values(None)[None])
+        self._marker_names = names = model.marker_names
+        self._markers = np.full((1, len(names), 3), np.nan)
+        motion.markers = Series(now, names, self._markers)
+        if by_line:
+            motion.lines = lines_by_muscle(model.muscle_names)
+            motion.activations = Series(now, ACTION_LINES, np.zeros((1, len(ACTION_LINES))))
+        super().__init__(figure, motion)
+        self.by_line, self._channels = by_line, channels
+        self.signal_count = len(channels.signals)
+        self._update: Update | None = None
+        self._nothing = np.full(len(self.lines), np.nan)
+        tables = {"activation": self.lines, "force": self.lines, "angle": figure.parts.names}
+        tables |= {"moment": figure.parts.names, "signal": list(_GROUND)}
+        keys = [(quantity, name) for quantity, names in tables.items() for name in names]
+        self._columns_by_key = {key: k for k, key in enumerate(keys)}
+        self._history = History(len(keys))
+
+    def take(self, update: Update) -> None:
+        """A joint that is unknown stays where it last was. Its muscles show that it is."""
+        angles = update.instant.angles.array
+        np.copyto(self._angles[0], angles, where=~np.isnan(angles))
+        self._update = update
+
+    def _muscles(self, update: Update | None) -> Moment:
+        q = self._angles[0].copy()
+        if update is None or self.by_line != (update.lines is not None):
+            return Moment(q, self._nothing, self._nothing)
+        if update.lines is not None:
+            return Moment(q, update.lines.array, self._nothing)
+        return Moment(q, update.instant.activations.array, update.instant.forces.array)
+
+    def at(self, time: float) -> Moment:
+        moment = self._muscles(self._update)
+        self.solver.hold(moment.q)
+        return moment
+
+    def frame(self, number: int, time: float, on_time: bool, ghost: bytes) -> messages.Frame:
+        if (update := self._update) is not None:
+            markers = update.markers
+            self._markers[0] = np.nan
+            if markers and self._marker_names:
+                self._markers[0] = [markers.get(name, _HIDDEN) for name in self._marker_names]
+            self.motion.ground = update.instant.ground_forces.array.reshape(1, -1, 3, 3)[:, :, 1::-1]
+        return super().frame(number, time, on_time, ghost)
+
+    def remember(self, update: Update, when: float) -> None:
+        now, muscles = update.instant, self._muscles(update)
+        loaded = now.ground_forces.names
+        ground = [now.ground_forces[name] if name in loaded else math.nan for name in _GROUND]
+        row = [muscles.activations, muscles.forces, now.angles.array, now.moments.array, ground]
+        self._history.add(when, np.concatenate(row))
+
+    def _column(self, quantity: Quantity, name: str) -> tuple[History, int] | None:
+        k = self._columns_by_key.get((quantity, name))
+        if k is None:
+            return self._channels.columns.get(name) if quantity == "signal" else None
+        return self._history, k
+
+    def has(self, quantity: Quantity, name: str) -> bool:
+        return self._column(quantity, name) is not None
+
+    def value(self, quantity: Quantity, name: str) -> float:
+        """NaN once it is no longer fresh."""
+        found = self._column(quantity, name)
+        return math.nan if found is None else found[0].latest(found[1], time.perf_counter())
+
+    def quantities(self) -> list[Quantity]:
+        each: list[Quantity] = ["activation", "force", "angle", "moment", "signal"]
+        return [quantity for quantity in each if quantity != "force" or not self.by_line]
+
+    def trace(self, quantity: Quantity, name: str) -> messages.Trace:
+        found, values = self._column(quantity, name), np.full(history.ROWS, np.nan)
+        if found is not None:
+            values = found[0].column(found[1], time.perf_counter())
+        return messages.Trace(self.id, quantity, name, packed(values))
+
+    @cached_property
+    def description(self) -> messages.Clip:
+        ground = [messages.Signal(name, label, "N") for name, label in _GROUND.items()]
+        return replace(
+            super().description,
+            start=-history.SECONDS,
+            rate=history.RATE,
+            frames=history.ROWS,
+            live=True,
+            signals=[*ground, *self._channels.signals],
+        )
