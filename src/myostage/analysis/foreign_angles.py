@@ -8,6 +8,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from myostage.analysis.anatomy import Figure
+from myostage.analysis.dof_table import POLAR_SHOULDER, SPINE
 from myostage.analysis.given_angles import _in_degrees
 from myostage.analysis.retarget import retarget
 from myostage.model.model import Parts
@@ -25,9 +26,6 @@ _RENAMED = {
 }
 _SLIDES = ("pelvis_tx", "pelvis_ty", "pelvis_tz")
 _LUMBAR = ("lumbar_extension", "lumbar_bending", "lumbar_rotation")
-# These drive several vertebrae each, and turn the trunk by more than their own value.
-_SPINE = ("flex_extension", "lat_bending", "axial_rotation")
-_SHOULDER = ("elv_angle", "shoulder_elv", "shoulder_rot")
 _NECK = ("neck_flexion", "neck_bending", "neck_rotation")
 
 
@@ -63,11 +61,13 @@ def on_built_in(parts: Parts, trial: Trial) -> Converted | None:
         done.insert(0, "knee flexion from negative to positive")
         for n in knees:
             columns[n], equals[names[n]] = -columns[n], (n, -1.0)
-    if _convert_ball(parts, columns, "trunk", _LUMBAR, _SPINE):
+    if _convert_ball(parts, columns, "trunk", _LUMBAR, SPINE):
         done.append("the lumbar angles to the spine's")
     for side, word in (("r", "right"), ("l", "left")):
         theirs = [f"arm_{part}_{side}" for part in ("flex", "add", "rot")]
-        if _convert_ball(parts, columns, f"arm_{side}", theirs, [f"{n}_{side}" for n in _SHOULDER]):
+        if _convert_ball(
+            parts, columns, f"arm_{side}", theirs, [f"{n}_{side}" for n in POLAR_SHOULDER]
+        ):
             done.append(f"the {word} shoulder's angles to plane, elevation and rotation")
             if (n := f"pro_sup_{side}") in columns:
                 columns[n] = columns[n] - np.pi / 2  # from palm forwards to thumb forwards
