@@ -136,6 +136,59 @@ export interface Notice {
   text: string;
 }
 
+export interface Prop {
+  name: string;
+  shape: string;
+  size: Array<number>;
+  position?: Array<number> | null;
+  rotation?: Array<number> | null;
+  colour?: Array<number> | null;
+  transparency?: number;
+  visible?: boolean;
+  text?: string;
+  points?: Uint8Array;
+}
+
+export interface Look {
+  muscle: boolean;
+  index: number;
+  size?: number;
+  colour?: Array<number> | null;
+  transparency?: number;
+  visible?: boolean;
+}
+
+export interface Viewpoint {
+  serial: number;
+  position: Array<number>;
+  forward: Array<number>;
+  up: Array<number>;
+}
+
+export interface Sound {
+  serial: number;
+  name: string;
+}
+
+export interface Props {
+  type: "Props";
+  objects?: Array<Prop>;
+  looks?: Array<Look>;
+  camera?: Viewpoint | null;
+  sound?: Sound | null;
+}
+
+export interface PropMesh {
+  name: string;
+  vertices: Uint8Array;
+  triangles: Uint8Array;
+}
+
+export interface PropMeshes {
+  type: "PropMeshes";
+  meshes: Array<PropMesh>;
+}
+
 export interface Seen {
   type: "Seen";
 }
@@ -172,6 +225,6 @@ export interface DropGhost {
 
 export type Quantity = "activation" | "angle" | "force" | "moment";
 
-export type ToBrowser = Hello | Body | Ghost | Clip | Playback | Frame | Trace | Notice;
+export type ToBrowser = Hello | Body | Ghost | Clip | Playback | Frame | Trace | Notice | Props | PropMeshes;
 
 export type FromBrowser = Seen | Want | Control | Start | SetPose | DropGhost;

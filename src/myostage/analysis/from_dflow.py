@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 from myostage.analysis.anatomy import Figure
 from myostage.analysis.hbm_muscles import lines_by_muscle
 from myostage.analysis.motion import Motion
-from myostage.analysis.retarget import completed, figure_of, retarget
+from myostage.analysis.retarget import Retargeter, completed, figure_of
 from myostage.formats.dflow import Recording, read_dflow
 from myostage.formats.hbm import ACTION_LINES, BONE_PARENTS, BONES
 from myostage.model.model import Model, parts_of
@@ -48,7 +48,12 @@ def dflow_motion(paths: Sequence[Path], model: Model) -> Motion:
     return motion
 
 
-def pose_of_bones(figure: Figure, bones: Mapping[str, Floats], root: Floats | None) -> Floats:
+def pose_of_bones(
+    figure: Figure,
+    bones: Mapping[str, Floats],
+    root: Floats | None,
+    stream: Retargeter | None = None,
+) -> Floats:
     """Coordinates from bones' rotations (frames, 3) in radians, and the root's position.
 
     Each bone turns on its parent about X, then the new Y, then the new Z, from standing.
@@ -58,7 +63,8 @@ def pose_of_bones(figure: Figure, bones: Mapping[str, Floats], root: Floats | No
     for bone, parent in BONE_PARENTS.items():
         turn = Rotation.from_euler("XYZ", bones[bone]).as_matrix() if bone in bones else np.eye(3)
         world[bone] = world[parent] @ turn
-    q = retarget(figure, {s: _WORLD @ world[bone] @ _WORLD.T for s, bone in _SEGMENTS.items()})
+    retarget = stream or Retargeter(figure)
+    q = retarget({s: _WORLD @ world[bone] @ _WORLD.T for s, bone in _SEGMENTS.items()})
     if root is not None:
         figure.move(q, root @ _WORLD.T - figure.middle(q, "thigh"))
     return q

@@ -1,6 +1,6 @@
 """Finds the joint angles that turn a model's segments as another skeleton's are turned."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -40,26 +40,45 @@ def retarget(figure: Figure, turns: Mapping[str, Floats]) -> Floats:
     pose to where it should be. Only rotations are matched, so proportions do not matter: inverse
     kinematics runs on a copy of the skeleton whose bones have next to no length.
     """
-    parts, count = figure.parts, len(turns["pelvis"])
-    markers, weights, targets = {}, {}, []
-    for segment in (each for each in turns if each in figure.bodies):
-        along = figure.direction(segment)
-        across = np.cross(along, [1.0, 0.0, 0.0])
-        across /= np.linalg.norm(across)
-        weight = _WEIGHTS.get(segment.partition("_")[0], 1.0)
-        for k, axis in enumerate((along, across, np.cross(along, across))):
-            for sign in (1, -1):
-                name, point = f"{segment} {k} {sign}", sign * _LEVER * axis
-                markers[name] = Station(figure.bodies[segment], figure.axes[segment].T @ point)
-                weights[name] = _TWIST if k and segment in SPANS else weight
-                targets.append(turns[segment] @ point)
-    small = Parts(_shrunk(parts.spec, markers))
-    centre = body_frames(small, neutral_pose(parts)[None], [figure.bodies["pelvis"]])[0]
-    tracker = Tracker(small, list(markers), Tracking(weights), "the motion")
-    q, _ = tracker.track(np.zeros(count), np.stack(targets, axis=1) + centre)
-    slides = [c for c, each in enumerate(parts.spec.coordinates) if each.unit == "length"]
-    q[:, slides] = parts.values(None)[slides]
-    return completed(parts, q)
+    return Retargeter(figure)(turns)
+
+
+class Retargeter:
+    """`retarget` for a stream: it is set up once, so each call must have the same segments."""
+
+    def __init__(self, figure: Figure) -> None:
+        self.figure = figure
+        self._points: dict[str, Floats] = {}
+        self._tracker: Tracker | None = None
+
+    def __call__(self, turns: Mapping[str, Floats]) -> Floats:
+        parts = self.figure.parts
+        if self._tracker is None:
+            self._tracker = self._prepare(turns)
+        targets = [points @ turns[s].swapaxes(1, 2) for s, points in self._points.items()]
+        positions = np.concatenate(targets, axis=1) + self._centre
+        q, _ = self._tracker.track(np.zeros(len(positions)), positions)
+        slides = [c for c, each in enumerate(parts.spec.coordinates) if each.unit == "length"]
+        q[:, slides] = parts.values(None)[slides]
+        return completed(parts, q)
+
+    def _prepare(self, segments: Iterable[str]) -> Tracker:
+        figure, markers, weights = self.figure, {}, {}
+        for segment in (each for each in segments if each in figure.bodies):
+            along = figure.direction(segment)
+            across = np.cross(along, [1.0, 0.0, 0.0])
+            across /= np.linalg.norm(across)
+            weight, points = _WEIGHTS.get(segment.partition("_")[0], 1.0), []
+            for k, axis in enumerate((along, across, np.cross(along, across))):
+                for sign in (1, -1):
+                    name, point = f"{segment} {k} {sign}", sign * _LEVER * axis
+                    markers[name] = Station(figure.bodies[segment], figure.axes[segment].T @ point)
+                    weights[name] = _TWIST if k and segment in SPANS else weight
+                    points.append(point)
+            self._points[segment] = np.array(points)
+        small, neutral = Parts(_shrunk(figure.parts.spec, markers)), neutral_pose(figure.parts)
+        self._centre = body_frames(small, neutral[None], [figure.bodies["pelvis"]])[0]
+        return Tracker(small, list(markers), Tracking(weights), "the motion")
 
 
 def completed(parts: Parts, q: Floats) -> Floats:

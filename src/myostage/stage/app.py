@@ -18,6 +18,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from myostage.stage import messages
 from myostage.stage.clips import Clip
 from myostage.stage.library import Library
+from myostage.stage.props_files import PropFiles
 from myostage.stage.stage import Stage
 from myostage.stage.viewers import Outbox, Viewers
 from myostage.support.errors import MyostageError
@@ -39,12 +40,15 @@ class StageApp:
         self.viewers = Viewers()
         self.stage = Stage(clips[0], self.viewers.publish)
         self.stage.show_ghost(clips[1] if len(clips) > 1 else None)
+        self.prop_files = PropFiles()
+        self.viewers.publish(messages.Props())
         self._loading = asyncio.Lock()
         routes = [
             Route("/", self._page),
             Route("/view", self._page),
             Route("/api/state", self._state),
             Route("/api/open", self._open, methods=["POST"]),
+            Route("/sounds/{name}", lambda request: self.prop_files.serve_sound(request)),
             WebSocketRoute("/ws", self._socket),
             Mount("/assets", StaticFiles(directory=CLIENT / "assets")),
         ]

@@ -63,6 +63,48 @@ class Mesh(Struct):
     radius_unit: float
 
 
+class Prop(Struct):
+    name: str
+    shape: str  # sphere, box, cylinder, cone, text, trajectory, or a mesh's name
+    size: list[float]
+    position: list[float] | None = None  # without one, a text is a caption
+    rotation: list[float] | None = None  # about X, the new Y and the new Z
+    colour: list[float] | None = None  # 0 to 1
+    transparency: float = 0.0  # to 100
+    visible: bool = True
+    text: str = ""
+    points: bytes = b""  # (n, 3)
+
+
+class Look(Struct):
+    """How a program wants a muscle, or the bones on a link, to be drawn."""
+
+    muscle: bool
+    index: int
+    size: float = 1.0  # a factor
+    colour: list[float] | None = None
+    transparency: float = 0.0
+    visible: bool = True
+
+
+class Viewpoint(Struct):
+    serial: int  # another for each command
+    position: list[float]
+    forward: list[float]
+    up: list[float]
+
+
+class Sound(Struct):
+    serial: int
+    name: str  # under /sounds/; empty for silence
+
+
+class PropMesh(Struct):
+    name: str
+    vertices: bytes  # (n, 3)
+    triangles: bytes  # (m, 3) of 32 bits
+
+
 # ---- To a browser
 
 
@@ -140,7 +182,22 @@ class Notice(Message):
     text: str
 
 
-ToBrowser: TypeAlias = Hello | Body | Ghost | Clip | Playback | Frame | Trace | Notice
+class Props(Message):
+    """All that a program has put on the stage. With no arguments, nothing."""
+
+    objects: list[Prop] = []
+    looks: list[Look] = []
+    camera: Viewpoint | None = None
+    sound: Sound | None = None  # the last one, which a viewer who comes later does not play
+
+
+class PropMeshes(Message):
+    meshes: list[PropMesh]
+
+
+ToBrowser: TypeAlias = (
+    Hello | Body | Ghost | Clip | Playback | Frame | Trace | Notice | Props | PropMeshes
+)
 
 
 # ---- From any browser
