@@ -8,13 +8,14 @@ from typing import Annotated
 import typer
 
 import myostage
-from myostage.cli import analyze, bench, convert, model, stage
+from myostage.cli import analyze, bench, convert, live, model, stage
 from myostage.cli.output import err
 from myostage.support.errors import MyostageError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(stage.demo)
 app.command()(stage.play)
+app.command()(live.live)
 app.command()(analyze.analyze)
 app.command()(convert.convert)
 app.command()(bench.bench)

@@ -2,6 +2,8 @@
 
 import threading
 import webbrowser
+from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,11 +14,16 @@ from myostage.cli.output import AsJson, out, progress_bar
 from myostage.cli.reach import print_reach
 
 if TYPE_CHECKING:
+    from myostage.stage.access import Access
     from myostage.stage.clips import Clip
     from myostage.stage.library import Library
+    from myostage.stage.live.activity import LiveActivity
 
 Port = Annotated[
     int | None, Option(metavar="N", help="Port to serve on. Without it, 8640 or any that is free.")
+]
+Geometry = Annotated[
+    Path | None, Option(metavar="DIR", help="The folder with an .osim model's meshes.")
 ]
 NoBrowser = Annotated[bool, Option("--no-browser", help="Do not open a browser.")]
 Lan = Annotated[
@@ -25,16 +32,31 @@ Lan = Annotated[
 ]
 
 
-def _serve(
-    library: "Library", clips: list["Clip"], port: int | None, lan: bool, no_browser: bool
+def serve(
+    library: "Library",
+    clips: list["Clip"],
+    port: int | None,
+    lan: bool,
+    no_browser: bool,
+    live: "LiveActivity | None" = None,
+    prepare: Callable[[], None] = lambda: None,
 ) -> None:
-    from myostage.stage.access import qr_text
+    """Every stage has every activity. `prepare` is called once the port is ours."""
+    from myostage.stage.live.activity import LiveActivity
     from myostage.stage.server import Server
 
-    server = Server(library, clips, port, lan)
-    access = server.access
-    for note in clips[0].description.notes:
-        out.print(f"Note: {note}", soft_wrap=True)
+    with closing(live or LiveActivity(library)) as live:
+        server = Server(library, clips, port, lan, [live])
+        prepare()
+        for note in clips[0].description.notes:
+            out.print(f"Note: {note}", soft_wrap=True)
+        _announce(server.access, lan, no_browser)
+        server.run()
+
+
+def _announce(access: "Access", lan: bool, no_browser: bool) -> None:
+    from myostage.stage.access import qr_text
+
     for title, url in (("The stage", access.operator_url), ("For a patient", access.viewer_url)):
         out.print(f"{title}: {url}", soft_wrap=True)
         if lan:
@@ -44,7 +66,6 @@ def _serve(
     out.print("Press Ctrl-C to stop.")
     if not no_browser:
         threading.Thread(target=webbrowser.open, args=[access.local_url], daemon=True).start()
-    server.run()
 
 
 def demo(
@@ -66,7 +87,7 @@ def demo(
 
         library = Library()
         clips = [library.routine()]
-    _serve(library, clips, port, lan, no_browser)
+    serve(library, clips, port, lan, no_browser)
 
 
 def play(
@@ -77,9 +98,7 @@ def play(
     model: Annotated[
         str | None, Option(metavar="FILE", help="The .osim or MJCF model that the motion is for.")
     ] = None,
-    geometry: Annotated[
-        Path | None, Option(metavar="DIR", help="The folder with an .osim model's meshes.")
-    ] = None,
+    geometry: Geometry = None,
     ghost: Annotated[
         list[Path] | None,
         Option(metavar="FILE", help="A second motion, shown translucent. Repeat for more files."),
@@ -97,4 +116,4 @@ def play(
         clips = library.open(files)
         if ghost:
             clips = [clips[0], library.open(ghost)[0]]
-    _serve(library, clips, port, lan, no_browser)
+    serve(library, clips, port, lan, no_browser)

@@ -35,6 +35,11 @@ class Library:
     def built_in(self) -> Figure:
         return Figure(load_model(), None)
 
+    @property
+    def model(self) -> Model:
+        """The one that the user named, or else the built-in body."""
+        return self._model or self.built_in.model
+
     @cached_property
     def _routine(self) -> Routine:
         return demo_routine(self.built_in.model)
@@ -58,12 +63,12 @@ class Library:
                 "second as a ghost."
             )
         motions = [open_motion(each, self._model, lambda: self.built_in.model) for each in groups]
-        return [Clip(self._figure(motion, geometry), motion) for motion in motions]
+        return [Clip(self.figure_of(motion.model, geometry), motion) for motion in motions]
 
-    def _figure(self, motion: Motion, geometry: Path | None) -> Figure:
-        if "built_in" in vars(self) and motion.model is self.built_in.model:
+    def figure_of(self, model: Model, geometry: Path | None = None) -> Figure:
+        if "built_in" in vars(self) and model is self.built_in.model:
             return self.built_in
-        return Figure(motion.model, geometry or self._geometry)
+        return Figure(model, geometry or self._geometry)
 
     def open_dropped(self, files: Sequence[File]) -> list[Clip]:
         """The same for files from a browser, which can lead to no file on this computer."""

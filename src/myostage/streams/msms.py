@@ -5,8 +5,9 @@ import threading
 import time
 
 from myostage.streams.endpoints import bound, endpoint
+from myostage.streams.msms_capture import packet_of
 from myostage.streams.msms_wire import decode
-from myostage.streams.packets import Packet, Sink
+from myostage.streams.packets import Sink
 from myostage.support.errors import MyostageError
 
 USUAL_PORT = 11114
@@ -29,7 +30,8 @@ class MsmsSource:
             while not stop.is_set():
                 try:
                     data = self._socket.recv(1 << 16)
-                    sink.take(Packet(arrived=time.perf_counter(), commands=decode(data)))
+                    arrived = time.perf_counter()
+                    sink.take(packet_of(decode(data), arrived))
                 except TimeoutError:
                     continue
                 except MyostageError as error:

@@ -2,6 +2,7 @@
 
 import math
 import statistics
+import time
 from collections import deque
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -14,6 +15,7 @@ _LATEST_FRAMES, _IN_A_ROW = 200, 5
 _QUIET = 0.25  # s; packets are not held up for so long, so an older one is a new start
 _DRIFT = 2e-4  # how fast two computers' clocks may part
 _MOST_LANES = 16
+_SHOWN = 60.0  # s for which the reason for a refusal stands
 
 
 class Arrival(NamedTuple):
@@ -84,7 +86,7 @@ class Gate:
         self.url, self.counts, self.problem = url, Counts(), ""
         self.delay: float | None = None
         self.latencies: deque[float] = deque(maxlen=200)
-        self.heard = -math.inf
+        self.heard = self._refused = -math.inf
         self._lanes: dict[str, _Lane] = {}
         self._carries: dict[str, None] = {}
 
@@ -110,14 +112,16 @@ class Gate:
             lane.offset = allowed if allowed < packet.arrived - sent else packet.arrived - sent
         lane.last, lane.behind, self.heard = packet, [], packet.arrived
         lane.arrivals.append(packet.arrived)
-        time = packet.arrived if sent is None else sent + lane.offset
-        return Arrival(packet, self.url, time, lane.run)
+        measured = packet.arrived if sent is None else sent + lane.offset
+        return Arrival(packet, self.url, measured, lane.run)
 
     def _follows(self, lane: _Lane, packet: Packet) -> bool:
         last, sent, before = lane.last, _sent(packet), _sent(lane.last)
         waited = packet.arrived - last.arrived
         passed = None if sent is None or before is None else sent - before
-        count = None if packet.number is None or last.number is None else packet.number - last.number
+        count = (
+            None if packet.number is None or last.number is None else packet.number - last.number
+        )
         step = passed if count is None else count
         if step is None:
             return True
@@ -145,9 +149,10 @@ class Gate:
 
     def refuse(self, reason: str) -> None:
         self.counts.bad += 1
-        self.problem = reason[:400]
+        self.problem, self._refused = reason[:400], time.perf_counter()
 
-    def status(self, now: float) -> Status:
+    def status(self, now: float, waiting: str = "") -> Status:
+        """`waiting` is why nothing is arriving, if the source knows."""
         live = now - self.heard < STALE
         lane = self._lanes.get("markers") or next(iter(self._lanes.values()), None)
         recent = [t for t in lane.arrivals if t > now - 3] if lane and live else []
@@ -160,5 +165,5 @@ class Gate:
             Counts(**vars(self.counts)),
             self.delay,
             statistics.median(self.latencies) if self.latencies else None,
-            self.problem,
+            waiting or (self.problem if now - self._refused < _SHOWN else ""),
         )

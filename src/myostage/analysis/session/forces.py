@@ -65,7 +65,10 @@ def _between(samples: deque[Arrival], markers: Arrival) -> Sequence[Load]:
     while len(samples) > 2 and _lead(samples[1], markers) <= 0:
         samples.popleft()
     pair = samples[0], samples[min(1, len(samples) - 1)]
-    (early, late), (before, after) = (_lead(x, markers) for x in pair), (x.packet.loads for x in pair)
+    (early, late), (before, after) = (
+        (_lead(x, markers) for x in pair),
+        (x.packet.loads for x in pair),
+    )
     nearest, off = (before, abs(early)) if abs(early) < abs(late) else (after, abs(late))
     if off > _HELD:
         return [replace(load, force=_UNKNOWN, point=_UNKNOWN) for load in nearest]

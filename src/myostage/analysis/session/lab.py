@@ -57,7 +57,8 @@ def rate_of(packets: Sequence[Packet]) -> tuple[float, list[str]]:
 class Lab:
     """`trial` holds the packets that it was made from, in our axes and in metres."""
 
-    def __init__(self, packets: Sequence[Packet], name: str, options: Options) -> None:
+    def __init__(self, packets: Sequence[Packet], source: str, name: str, options: Options) -> None:
+        self._source = source
         self.rate, notes = rate_of(packets)
         self.offered = dict.fromkeys(label for each in packets for label in each.markers)
         labels = list(self.offered)
@@ -110,10 +111,15 @@ class Lab:
             values[1:] *= self._plate_scale
         return values
 
-    def face_as(self, earlier: "Lab") -> None:
-        """A sender that starts again is in the same room, wherever the subject now faces."""
-        self._turn, self.trial = earlier._turn, replace(self.trial, notes=earlier.trial.notes)
-        self._as_ours = self._scale == 1 and np.array_equal(self._turn, np.eye(3))
+    def continues(self, earlier: "Lab") -> bool:
+        """Whether this is the same sender and marker set again. If so, it keeps the heading."""
+        shared = len(self.offered.keys() & earlier.offered)
+        if self._source != earlier._source or 2 * shared <= len(self.offered):
+            return False
+        if np.array_equal(self._turn[1], earlier._turn[1]):
+            self._turn, self.trial = earlier._turn, replace(self.trial, notes=earlier.trial.notes)
+            self._as_ours = self._scale == 1 and np.array_equal(self._turn, np.eye(3))
+        return True
 
     def name_for(self, parts: Parts) -> None:
         """From now on, give markers the names by which this model knows them."""

@@ -43,6 +43,7 @@ class MarkerFollower:
         self.model = model
         self.notes: list[str] = []
         self.rough = False  # whether the model was fitted to whatever came first
+        self.subject: Subject | None = None  # from the last calibration that worked
         self.calibration: Future[Subject] | None = None  # the last that was asked for
         self.stood = 0.0  # the share of its frames that are in
         self._mass = options.mass
@@ -101,17 +102,16 @@ class MarkerFollower:
                     yield from (self._step(lab, each) for each in first)
 
     def _set_up(self, first: list[Arrival]) -> Lab | None:
-        options, name = self._options, "the first frames"
-        lab = Lab([each.packet for each in first], name, options)
+        options = self._options
+        lab = Lab([each.packet for each in first], first[0].source, "the first frames", options)
         trial, known = lab.trial, self._fitted_lab
-        if known is not None and 2 * len(lab.offered.keys() & known.offered) > len(lab.offered):
-            lab.face_as(known)
+        if known is not None and lab.continues(known) and (self.rough or self.subject):
             return self._use(self.model, lab)
         parts = parts_of(self._given)
         if options.scale or (options.scale is None and is_generic(parts, trial, options.mass)):
             self._fit(lab, Future(), self._mass or self._given.mass)
             return None
-        self.rough = False
+        self.rough, self.subject = False, None
         return self._use(subject_for(self._given, trial, None, options.mass, False), lab)
 
     def _use(self, model: Model, lab: Lab) -> Lab:
@@ -175,7 +175,7 @@ class MarkerFollower:
             return
         self._standing = None
         try:
-            lab = Lab(packets, "the calibration", self._options)
+            lab = Lab(packets, arrival.source, "the calibration", self._options)
             if not Recording(lab.trial, parts_of(self._given)).is_still:
                 raise MyostageError("The subject moved. Ask them to stand still, and try again.")
         except MyostageError as error:
@@ -204,6 +204,7 @@ class MarkerFollower:
             return
         subject, self.rough = done.result(), not asked
         self._use(subject, self._lab_in_fitting)
+        self.subject = subject if asked else None
 
 
 def _lasts(ends: Sequence[Packet], count: int) -> float:

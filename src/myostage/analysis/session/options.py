@@ -32,6 +32,7 @@ class Options:
     seated: bool = False
     side: str = "right"
     assets: PathLike | None = None  # the folder of sounds and objects that packets may name
+    components: PathLike | None = None  # a table of MSMS's component numbers
     patience: float = 0.5  # s that a frame may wait for its turn before it is skipped
 
     def __post_init__(self) -> None:
@@ -48,8 +49,6 @@ class Options:
             )
         if self.side not in ("right", "left"):
             raise MyostageError(f"The side is {self.side!r}. Give right or left.")
-        if self.assets is not None and not Path(self.assets).is_dir():
-            raise MyostageError(f"{self.assets}: no such folder. Give the one with the sounds.")
 
     @cached_property
     def setting(self) -> Setting:

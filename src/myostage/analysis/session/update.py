@@ -20,3 +20,4 @@ class Update:
     delay: float  # s by which the filter holds the results back
     markers: Mapping[str, Floats] = field(default_factory=dict)  # in our axes; none for angles
     lines: Sample | None = None  # activations that were sent, in place of our own estimate
+    held: bool = False  # a commanded pose at rest, which stands until another comes

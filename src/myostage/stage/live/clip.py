@@ -75,7 +75,9 @@ class LiveClip(Clip):
             self._markers[0] = np.nan
             if markers and self._marker_names:
                 self._markers[0] = [markers.get(name, _HIDDEN) for name in self._marker_names]
-            self.motion.ground = update.instant.ground_forces.array.reshape(1, -1, 3, 3)[:, :, 1::-1]
+            self.motion.ground = update.instant.ground_forces.array.reshape(1, -1, 3, 3)[
+                :, :, 1::-1
+            ]
         return super().frame(number, time, on_time, ghost)
 
     def remember(self, update: Update, when: float) -> None:

@@ -9,9 +9,6 @@ from myostage.analysis.hbm_muscles import lines_by_muscle
 from myostage.analysis.live import Instant
 from myostage.formats.hbm import ACTION_LINES
 from myostage.signals.series import Columns, Sample
-from myostage.support.arrays import Floats
-
-_NEWTONS = 5.0  # no activation is this large
 
 
 class SentActivity:
@@ -22,23 +19,13 @@ class SentActivity:
         self._shares = np.zeros((len(muscles), len(ACTION_LINES)))
         for muscle, lines in lines_by_muscle(muscles).items():
             self._shares[self._muscles.index(muscle), [*map(self._lines.index, lines)]] = 1
-        self._peaks: Floats = np.zeros(len(ACTION_LINES))
         self.lines = Sample(self._lines, np.full(len(ACTION_LINES), np.nan))
 
-    @property
-    def in_newtons(self) -> bool:
-        return bool(self._peaks.max() > _NEWTONS)
-
-    def read(self, sent: Mapping[str, float]) -> Floats:
-        """Refuses an unknown line, and changes nothing."""
+    def read(self, sent: Mapping[str, float]) -> Sample:
+        """Refuses an unknown line. Set `lines` to the result once the whole packet is accepted."""
         values = np.full(len(ACTION_LINES), np.nan)
         values[[*map(self._lines.index, sent)]] = list(sent.values())
-        return np.where(np.isfinite(values), values, np.nan)
-
-    def take(self, values: Floats) -> None:
-        self._peaks = np.fmax(self._peaks, values)
-        scale = np.maximum(self._peaks, 1) if self.in_newtons else 1.0
-        self.lines = Sample(self._lines, values / scale)
+        return Sample(self._lines, np.where(np.isfinite(values), values, np.nan))
 
     def over(self, instant: Instant) -> Instant:
         """Our own muscle forces would not belong with these activations, so they are left out."""

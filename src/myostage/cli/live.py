@@ -1,0 +1,88 @@
+"""`myostage live`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import myostage
+from myostage.cli import options as o
+from myostage.cli.output import out, progress_bar
+from myostage.cli.stage import Geometry, Lan, NoBrowser, Port, serve
+
+_OUT, _COMMANDS = "Where results go", "Joint angles and objects"
+
+
+def live(
+    sources: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[SOURCE]...",
+            help="Such as msms://127.0.0.1:11114, dflow://HOST, qtm://HOST, natnet://HOST or "
+            "lsl://NAME. More can be connected on the page.",
+        ),
+    ] = None,
+    model: o.Model = None,
+    geometry: Geometry = None,
+    mass: o.Mass = None,
+    scale: o.Scale = None,
+    ik_setup: o.IkSetup = None,
+    markers: o.Markers = None,
+    up: o.Up = None,
+    forward: o.Forward = None,
+    no_plates: o.NoPlates = False,
+    floor: o.Floor = None,
+    belt_speed: o.BeltSpeed = None,
+    seated: o.Seated = False,
+    cutoff: o.Cutoff = 6.0,
+    side: Annotated[
+        str,
+        Option(metavar="right|left", help="For names with no side.", rich_help_panel=_COMMANDS),
+    ] = "right",
+    components: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="What MSMS's numbers mean.", rich_help_panel=_COMMANDS),
+    ] = None,
+    assets: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Sounds and meshes for packets.", rich_help_panel=_COMMANDS),
+    ] = None,
+    record: Annotated[
+        Path | None,
+        Option(metavar="FILE.xdf", help="Keep every input and result.", rich_help_panel=_OUT),
+    ] = None,
+    outputs: Annotated[
+        list[str] | None,
+        Option(
+            "--out",
+            metavar="URL",
+            help="lsl://NAME or udp://HOST:PORT. Repeat for more.",
+            rich_help_panel=_OUT,
+        ),
+    ] = None,
+    port: Port = None,
+    no_browser: NoBrowser = False,
+    lan: Lan = False,
+) -> None:
+    """Drive the stage from capture systems and other programs, and work out muscles as it moves."""
+    given: dict[str, Any] = dict(locals(), plates=not no_plates)
+    with progress_bar() as show:
+        show("Setting the stage", None)
+        from myostage.analysis.session.options import Options
+        from myostage.stage.library import Library
+        from myostage.stage.live.activity import LiveActivity
+
+        options = Options(**{n: given[n] for n in Options.__dataclass_fields__ if n in given})
+        library = Library(None if model is None else myostage.load_model(model), geometry)
+        activity = LiveActivity(library, options)
+
+    def connect() -> None:
+        for url in outputs or ():
+            activity.keeper.send_to(url)
+        with activity.session.held():
+            for url in sources or ():
+                out.print(f"Source: {activity.session.add(url)}", soft_wrap=True)
+            if record is not None:
+                activity.keeper.record(record)
+
+    serve(library, [activity.screen.clip], port, lan, no_browser, activity, connect)

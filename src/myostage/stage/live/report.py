@@ -1,0 +1,65 @@
+"""A session's state in the words that the page shows."""
+
+from myostage.analysis.session.arrivals import Status
+from myostage.analysis.session.markers import MarkerFollower
+from myostage.stage.live import messages
+
+# The first that applies is shown.
+_WARNINGS = {
+    "unsolved": "Too few markers are visible",
+    "no_force_data": "No force data: moments are unknown",
+    "unsupported": "Forces missing: leg muscles are wrong",
+    "incomplete": "Hidden markers: some joints are unknown",
+    "finding_ground": "Finding the floor",
+}
+_LABELS = {
+    "activations_sent": "Activations as sent",
+    "estimated_r": "Estimated ground forces",
+    "estimated_l": "Estimated ground forces",
+    "pelvis_held": "Pelvis supported: legs bear no weight",
+}
+FROM_ANGLES = (
+    "Moments and muscle activity are estimated from the streamed joint angles, with the model's "
+    "own size and no outside load. They lag the pose by the filter's delay."
+)
+
+
+def source(status: Status) -> messages.Source:
+    return messages.Source(
+        status.url,
+        status.state,
+        status.carries,
+        status.rate,
+        **vars(status.counts),
+        filter_delay_s=status.delay,
+        latency_s=status.latency,
+        problem=status.problem,
+    )
+
+
+def warning(flags: set[str]) -> str:
+    return next((text for flag, text in _WARNINGS.items() if flag in flags), "")
+
+
+def labels(flags: frozenset[str]) -> list[str]:
+    if "activations_sent" in flags:
+        return [_LABELS["activations_sent"]]
+    return list({text: None for flag, text in _LABELS.items() if flag in flags})
+
+
+def calibration(markers: MarkerFollower | None, mass: float | None) -> messages.Calibration:
+    ask = "Ask the subject to stand still, arms a little out. It takes three seconds."
+    if markers is None:
+        return messages.Calibration("none", 0.0, ask, mass, False)
+    asked, kept = markers.calibration, markers.subject is not None
+    if asked is not None and not asked.done() and markers.stood < 1:
+        return messages.Calibration("standing", markers.stood, "Keep standing still…", mass, kept)
+    if markers.fitting or (asked is not None and not asked.done()):
+        return messages.Calibration("fitting", 1.0, "Fitting the body to the markers…", mass, kept)
+    if asked is not None and (error := asked.exception()):
+        return messages.Calibration("failed", 0.0, str(error), mass, kept)
+    if markers.subject is not None:
+        count, kilograms = len(markers.subject.marker_names), markers.subject.mass
+        text = f"Calibrated with {count} markers, at {kilograms:.1f} kg."
+        return messages.Calibration("done", 1.0, text, mass, True)
+    return messages.Calibration("rough" if markers.rough else "none", 0.0, ask, mass, False)
