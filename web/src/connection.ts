@@ -4,6 +4,7 @@ import { decode, encode } from "@msgpack/msgpack";
 
 import type { Control, FromBrowser, ToBrowser, Upload } from "./messages";
 import { countReceived, restartCount } from "./meter";
+import { expectOldProps, propMeshes, receiveProps } from "./props";
 import * as state from "./state";
 import { receiveTrace } from "./traces";
 
@@ -46,6 +47,12 @@ function receive(message: ToBrowser): void {
       unseen += 1;
       if (message.clip === state.clip.value?.id) state.frame.value = message;
       break;
+    case "Props":
+      receiveProps(message);
+      break;
+    case "PropMeshes":
+      propMeshes.value = message.meshes;
+      break;
     case "Trace":
       receiveTrace(message);
       break;
@@ -61,6 +68,7 @@ export function connect(): void {
   socket.onopen = () => {
     unseen = 0;
     restartCount();
+    expectOldProps();
     state.connected.value = true;
   };
   socket.onmessage = (event: MessageEvent<ArrayBuffer>) => {

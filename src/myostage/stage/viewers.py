@@ -8,7 +8,7 @@ import msgspec
 from myostage.stage import messages
 
 # A viewer gets these in this order, so a frame never comes before the body that it moves.
-_ORDER = ("Hello", "Body", "Ghost", "Clip", "Playback", "Notice", "Frame")
+_ORDER = ("Hello", "Body", "Ghost", "Clip", "Playback", "Notice", "Frame", "PropMeshes", "Props")
 _FRAMES_IN_FLIGHT = 2
 _MOST_TRACES = 64
 

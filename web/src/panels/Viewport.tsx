@@ -10,6 +10,7 @@ import { reading } from "../meter";
 import { Scene } from "../scene/scene";
 import { clip, ghost, notice, operator, playback, pointed, settings, slowFrame, type View, view } from "../state";
 import { toggleCurve } from "../traces";
+import { Captions } from "./Captions";
 import { ViewSettings } from "./ViewSettings";
 
 const label = computed(() => {
@@ -103,6 +104,7 @@ export function Viewport({ children }: { children: ComponentChildren }) {
       <canvas id="scene" ref={canvas} aria-label="The body. Drag to turn it, and click a muscle to plot it." />
       {flat && <Title />}
       {flat && <Legend />}
+      <Captions />
       <Pointed />
       <Overlay />
       {operator.value ? (

@@ -4,9 +4,10 @@ import * as THREE from "three";
 
 import { floats, unsignedInts, unsignedShorts } from "../bytes";
 import type { Bones } from "../messages";
+import { Dress, DRESS_DECLARATIONS, DRESS_SURFACE, DRESS_VERTEX } from "./dress";
 import { type Skin, skinned, table } from "./skinning";
 
-const VERTEX = `
+const VERTEX = `${DRESS_VERTEX}
 attribute float link;
 uniform sampler2D frames;
 void skin(out vec3 place, out vec3 outward) {
@@ -15,11 +16,12 @@ void skin(out vec3 place, out vec3 outward) {
     texelFetch(frames, ivec2(1, row), 0).xyz,
     texelFetch(frames, ivec2(2, row), 0).xyz,
     texelFetch(frames, ivec2(3, row), 0).xyz);
-  place = texelFetch(frames, ivec2(0, row), 0).xyz + axes * position;
+  place = texelFetch(frames, ivec2(0, row), 0).xyz + axes * position * dress(row);
   outward = axes * normal;
 }`;
 
 export class BoneMesh extends THREE.Mesh<THREE.BufferGeometry, THREE.Material> {
+  readonly dress: Dress;
   private readonly frames: Float32Array;
   private readonly texture: THREE.DataTexture;
 
@@ -31,11 +33,12 @@ export class BoneMesh extends THREE.Mesh<THREE.BufferGeometry, THREE.Material> {
     this.geometry.setAttribute("normal", new THREE.BufferAttribute(floats(bones.normals), 3));
     this.geometry.setAttribute("link", new THREE.BufferAttribute(unsignedShorts(bones.links), 1));
     this.geometry.setIndex(new THREE.BufferAttribute(unsignedInts(bones.triangles), 1));
-    const skin: Skin = { name: "bones", uniforms: { frames: { value: this.texture } }, vertex: VERTEX };
+    this.dress = new Dress(bones.link_count);
+    const skin: Skin = { name: "bones", uniforms: { frames: { value: this.texture }, dresses: this.dress.uniform }, vertex: VERTEX };
     const look = ghostly
       ? { color: "#7fdcf0", emissive: "#1d5866", transparent: true, opacity: 0.35, depthWrite: false }
       : { color: "#e9e1cf", specular: "#1a1a1a", shininess: 20 };
-    this.material = skinned(new THREE.MeshPhongMaterial(look), skin);
+    this.material = skinned(new THREE.MeshPhongMaterial(look), skin, [DRESS_DECLARATIONS, DRESS_SURFACE]);
     this.customDepthMaterial = skinned(new THREE.MeshDepthMaterial(), skin);
     this.castShadow = this.receiveShadow = !ghostly;
     this.frustumCulled = this.visible = false;
@@ -49,7 +52,7 @@ export class BoneMesh extends THREE.Mesh<THREE.BufferGeometry, THREE.Material> {
   }
 
   release(): void {
-    for (const each of [this.geometry, this.material, this.customDepthMaterial, this.texture]) each?.dispose();
+    for (const each of [this.geometry, this.material, this.customDepthMaterial, this.texture, this.dress.uniform.value]) each?.dispose();
     this.removeFromParent();
   }
 }

@@ -3,7 +3,7 @@
 import * as THREE from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 
-import type { Body, Frame } from "../messages";
+import type { Body, Frame, Viewpoint } from "../messages";
 import type { View } from "../state";
 
 const FIELD = 30;
@@ -24,6 +24,9 @@ export class Camera extends THREE.PerspectiveCamera {
   private readonly orbit: OrbitControls;
   private wanted: View | null = "Oblique";
   private firstPerson = false;
+  private asked: Viewpoint | null = null;
+  /** A program has put it where it is, so it does not follow the body. */
+  private placed = false;
 
   constructor(canvas: HTMLCanvasElement, moved: () => void) {
     super(FIELD, 1, 0.03, 80);
@@ -37,11 +40,16 @@ export class Camera extends THREE.PerspectiveCamera {
     this.wanted = view;
   }
 
+  place(viewpoint: Viewpoint): void {
+    this.asked = viewpoint;
+  }
+
   track(body: Body, frame: Frame, follow: boolean): void {
     const before = this.centre.clone();
     this.centre.fromArray(frame.focus).y += body.centre[1];
-    if (this.wanted) this.goTo(this.wanted, body, frame);
-    else if (follow && !this.firstPerson) {
+    if (this.asked) this.goToPlace(this.asked, body, frame);
+    else if (this.wanted) this.goTo(this.wanted, body, frame);
+    else if (follow && !this.firstPerson && !this.placed) {
       // Only over the floor, and with some slack, so that a sway or a squat does not move the room.
       const shift = this.centre.clone().sub(this.followed).setY(0);
       shift.setLength(Math.max(shift.length() - 0.15 * body.size, 0));
@@ -50,7 +58,7 @@ export class Camera extends THREE.PerspectiveCamera {
       if (leap.length() > body.size) shift.copy(leap);
       for (const each of [this.position, this.orbit.target, this.followed]) each.add(shift);
     } else if (!follow) this.followed.copy(before);
-    this.wanted = null;
+    this.wanted = this.asked = null;
     if (!this.firstPerson) return;
     const [at, forward, up] = [0, 3, 6].map((k) => new THREE.Vector3().fromArray(frame.eye, k));
     this.position.copy(at);
@@ -60,7 +68,17 @@ export class Camera extends THREE.PerspectiveCamera {
 
   private readonly followed = new THREE.Vector3();
 
+  private goToPlace({ position, forward, up }: Viewpoint, body: Body, frame: Frame): void {
+    this.goTo("Front", body, frame);
+    this.placed = true;
+    const distance = THREE.MathUtils.clamp(this.position.fromArray(position).distanceTo(this.centre), 0.3, 20);
+    this.orbit.target.fromArray(forward).multiplyScalar(distance).add(this.position);
+    this.orbit.update();
+    this.quaternion.setFromRotationMatrix(new THREE.Matrix4().lookAt(this.position, this.orbit.target, new THREE.Vector3().fromArray(up)));
+  }
+
   private goTo(view: View, body: Body, frame: Frame): void {
+    this.placed = false;
     this.firstPerson = view === "First person";
     this.orbit.enabled = !this.firstPerson;
     this.fov = this.firstPerson ? FIRST_PERSON_FIELD : FIELD;

@@ -5,12 +5,13 @@ import * as THREE from "three";
 import { floats } from "../bytes";
 import type { Body, Frame } from "../messages";
 import type { Settings } from "../state";
+import { Dress, DRESS_DECLARATIONS, DRESS_SURFACE, DRESS_VERTEX } from "./dress";
 import { type Skin, skinned, table } from "./skinning";
 
 const VARYINGS = "varying vec4 vLook; varying vec2 vRound;";
 
 // A vertex's "position" is its ring, its angle round the ring, and how fleshy the ring is.
-const VERTEX = `${VARYINGS}
+const VERTEX = `${VARYINGS}${DRESS_VERTEX}
 uniform highp isampler2D rings;
 uniform sampler2D looks;
 uniform vec3 focus;
@@ -24,7 +25,7 @@ void skin(out vec3 place, out vec3 outward) {
   vec4 here = ring(i), change = ring(i + 1) - ring(i - 1);
   vec4 q = normalize(vec4(texelFetch(rings, ivec2(2 * i + 1, gl_InstanceID), 0)));
   vRound = vec2(cos(position.y), sin(position.y));
-  place = focus + here.xyz + here.w * turn(q, vec3(vRound, 0.0));
+  place = focus + here.xyz + here.w * dress(gl_InstanceID) * turn(q, vec3(vRound, 0.0));
   outward = turn(q, normalize(vec3(vRound, -change.w / max(length(change.xyz), 1e-5))));
   vLook = vec4(texelFetch(looks, ivec2(0, gl_InstanceID), 0).xy, position.z, position.x);
 }`;
@@ -44,6 +45,7 @@ totalEmissiveRadiance = (noData ? 0.0 : 0.3 * share) * vLook.z * flesh + vLook.y
 const asShown = (hex: string, into: THREE.Color) => into.setStyle(hex, THREE.LinearSRGBColorSpace);
 
 export class MuscleMesh extends THREE.Mesh<THREE.InstancedBufferGeometry, THREE.Material> {
+  readonly dress: Dress;
   private readonly rings: Int16Array;
   /** By muscle: its activation, or -1 for no data; and 1 if it is pointed at. */
   private readonly looks: Float32Array;
@@ -62,7 +64,9 @@ export class MuscleMesh extends THREE.Mesh<THREE.InstancedBufferGeometry, THREE.
     this.geometry.instanceCount = body.groups.length;
     this.rings = new Int16Array(8 * rings * Math.max(body.groups.length, 1));
     this.looks = new Float32Array(4 * Math.max(body.groups.length, 1));
+    this.dress = new Dress(body.groups.length);
     this.uniforms = {
+      dresses: this.dress.uniform,
       rings: { value: table(this.rings, 2 * rings, THREE.RGBAIntegerFormat, THREE.ShortType) },
       looks: { value: table(this.looks, 1, THREE.RGBAFormat, THREE.FloatType) },
       focus: { value: new THREE.Vector3() },
@@ -73,7 +77,7 @@ export class MuscleMesh extends THREE.Mesh<THREE.InstancedBufferGeometry, THREE.
     };
     const skin: Skin = { name: "muscles", uniforms: this.uniforms, vertex: VERTEX };
     const material = new THREE.MeshPhongMaterial({ specular: "#3a3a3a", shininess: 36 });
-    this.material = skinned(material, skin, [DECLARATIONS, SURFACE]);
+    this.material = skinned(material, skin, [DECLARATIONS + DRESS_DECLARATIONS, SURFACE + DRESS_SURFACE]);
     this.customDepthMaterial = skinned(new THREE.MeshDepthMaterial(), skin);
     this.castShadow = this.receiveShadow = true;
     this.frustumCulled = this.visible = false;
@@ -119,7 +123,7 @@ export class MuscleMesh extends THREE.Mesh<THREE.InstancedBufferGeometry, THREE.
     let nearest = Infinity;
     let found: number | null = null;
     for (let k = 0; k < rings * this.body.groups.length; k++) {
-      if (k % rings === rings - 1) continue;
+      if (k % rings === rings - 1 || !this.dress.size(Math.floor(k / rings))) continue;
       a.fromArray(this.rings, 8 * k).multiplyScalar(position_unit);
       b.fromArray(this.rings, 8 * k + 8).multiplyScalar(position_unit);
       const radius = Math.max((radius_unit * (this.rings[8 * k + 3] + this.rings[8 * k + 11])) / 2, 0.002);
@@ -131,8 +135,8 @@ export class MuscleMesh extends THREE.Mesh<THREE.InstancedBufferGeometry, THREE.
   }
 
   release(): void {
-    const { rings, looks } = this.uniforms;
-    for (const each of [this.geometry, this.material, this.customDepthMaterial, rings.value, looks.value]) each?.dispose();
+    const { rings, looks, dresses } = this.uniforms;
+    for (const each of [this.geometry, this.material, this.customDepthMaterial, rings.value, looks.value, dresses.value]) each?.dispose();
     this.removeFromParent();
   }
 }

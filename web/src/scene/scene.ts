@@ -6,11 +6,13 @@ import * as THREE from "three";
 import { askForMore } from "../connection";
 import type { Body, Frame } from "../messages";
 import { countDrawn, countScript } from "../meter";
+import { propMeshes, props } from "../props";
 import * as state from "../state";
 import { Annotations } from "./annotations";
 import { BoneMesh } from "./bones";
 import { Camera } from "./camera";
 import { MuscleMesh } from "./muscles";
+import { PropGroup } from "./props";
 import { draw } from "./stereo";
 import { BACKDROP, Surroundings } from "./surroundings";
 
@@ -20,6 +22,8 @@ export class Scene {
   private readonly camera: Camera;
   private readonly surroundings = new Surroundings();
   private readonly annotations = new Annotations();
+  private readonly props = new PropGroup();
+  private viewpoint: number | undefined;
   private bones: BoneMesh | null = null;
   private ghost: BoneMesh | null = null;
   private muscles: MuscleMesh | null = null;
@@ -31,7 +35,7 @@ export class Scene {
     this.renderer.info.autoReset = false;
     Object.assign(this.renderer.shadowMap, { enabled: true, autoUpdate: false });
     this.camera = new Camera(canvas, () => (this.stale = true));
-    this.world.add(this.surroundings, this.annotations);
+    this.world.add(this.surroundings, this.annotations, this.props);
     new ResizeObserver(() => this.resize()).observe(canvas);
     canvas.addEventListener("webglcontextrestored", () => (this.stale = true));
     this.watch();
@@ -64,7 +68,7 @@ export class Scene {
       this.camera.choose(state.view.value.name);
     });
     effect(() => {
-      void [state.frame.value, state.settings.value, state.view.value, state.pointed.value, state.ghost.value];
+      void [state.frame.value, state.settings.value, state.view.value, state.pointed.value, state.ghost.value, props.value, propMeshes.value];
       this.stale = true;
     });
   }
@@ -103,8 +107,18 @@ export class Scene {
     this.ghost?.move(frame.ghost);
     this.muscles?.show(frame, settings, line?.muscles ?? []);
     this.annotations.show(frame, settings);
+    this.arrangeProps();
     this.camera.track(body, frame, settings.follow);
     this.surroundings.follow(this.camera.centre, this.camera, body.floor);
+  }
+
+  private arrangeProps(): void {
+    const { objects = [], looks = [], camera } = props.peek();
+    this.props.show(objects, propMeshes.peek());
+    this.bones?.dress.put(looks.filter((each) => !each.muscle), this.bones.material);
+    this.muscles?.dress.put(looks.filter((each) => each.muscle), this.muscles.material);
+    if (camera && camera.serial !== this.viewpoint) this.camera.place(camera);
+    this.viewpoint = camera?.serial;
   }
 
   /** The action line under the pointer, or null. */
