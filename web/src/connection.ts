@@ -4,6 +4,7 @@ import { decode, encode } from "@msgpack/msgpack";
 
 import type { Control, FromBrowser, ToBrowser, Upload } from "./messages";
 import { countReceived, restartCount } from "./meter";
+import { expectOldProps, propMeshes, receiveProps } from "./props";
 import * as state from "./state";
 import { receiveTrace } from "./traces";
 
@@ -56,6 +57,12 @@ function receive(message: ToBrowser): void {
       unseen += 1;
       if (message.clip === state.clip.value?.id) state.frame.value = message;
       break;
+    case "Props":
+      receiveProps(message);
+      break;
+    case "PropMeshes":
+      propMeshes.value = message.meshes;
+      break;
     case "Trace":
       receiveTrace(message);
       break;
@@ -71,6 +78,7 @@ export function connect(): void {
   socket.onopen = () => {
     unseen = 0;
     restartCount();
+    expectOldProps();
     state.connected.value = true;
   };
   socket.onmessage = (event: MessageEvent<ArrayBuffer>) => {
