@@ -1,5 +1,6 @@
 """Sorts files into motions, and each motion's files by what they hold."""
 
+import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -41,6 +42,10 @@ class MotionFiles:
                 if not path.exists() or path.suffix.lower() in _OWN_SUFFIXES:
                     raise
                 failures.append(error)
+        statics = [path for path in self.all(Kind.MARKERS) if is_static(path)]
+        self.static = statics[0] if len(statics) == 1 < len(self.all(Kind.MARKERS)) else None
+        if self.static:
+            del self.kinds[self.static]
         leads = self.all(*LEADS)
         if len(leads) > 1:
             names = listed(path.name for path in leads)
@@ -78,6 +83,11 @@ class MotionFiles:
 _OWN_SUFFIXES = (".c3d", ".bvh", ".trc", ".mot", ".sto", ".osim")
 
 
+def is_static(path: Path) -> bool:
+    """Whether a marker trial is named as one of standing, which another is to be fitted with."""
+    return re.search(r"(?i)static|standing|(?<![a-z])cal(?![a-z])|calib", path.stem) is not None
+
+
 def _distinct(paths: Sequence[Path]) -> list[Path]:
     return list({Path(path).resolve(): Path(path) for path in paths}.values())
 
@@ -100,7 +110,7 @@ def _in_folder(folder: Path) -> dict[Path, Kind]:
         return {path: kind_of(path) for path in files if path.name in ours.split()}
     kinds = {path: kind for path in files if (kind := _kind_or_none(path))}
     ranks = {
-        path: ("static" in path.name.lower(), LEADS.index(kind), is_c3d(path))
+        path: (is_static(path), LEADS.index(kind), is_c3d(path))
         for path, kind in kinds.items()
         if kind in LEADS
     }
@@ -127,12 +137,18 @@ def group_motions(paths: Sequence[Path]) -> list[list[Path]]:
         for path, kind in kinds.items()
         if kind in LEADS or (kind is None and path.suffix.lower() in (".bvh", ".trc", ".c3d"))
     }
+    trials = [path for path in groups if kinds[path] is Kind.MARKERS]
+    statics = [path for path in trials if is_static(path)]
+    if len(statics) == 1 < len(trials):
+        del groups[statics[0]], kinds[statics[0]]
+        for path in set(trials) - set(statics):
+            groups[path] += statics
     rest = [path for path in kinds if path not in groups]
     for path in sorted(rest, key=lambda path: kinds[path] is not Kind.DFLOW_ACTIVITY):
         kind = kinds[path]
         wanted = GOES_WITH.get(kind) if kind else None
         leads = [lead for lead in groups if wanted is None or kinds[lead] in wanted]
-        free = [lead for lead in leads if all(kinds[each] is not kind for each in groups[lead])]
+        free = [lead for lead in leads if all(kinds.get(each) is not kind for each in groups[lead])]
         if not groups or (kind is Kind.DFLOW_ACTIVITY and not free):
             groups[path] = [path]
         elif kind in (Kind.MODEL, Kind.IK_SETUP) and list(kinds.values()).count(kind) == 1:

@@ -31,12 +31,16 @@ _NO_COORDINATE = re.compile(r"/|_u$|\.|ground_|(?<!pelvis)_[tpv][xyz]$")
 
 
 def open_motion(
-    paths: Sequence[Path], model: Model | None = None, built_in: Callable[[], Model] = load_model
+    paths: Sequence[Path],
+    model: Model | None = None,
+    built_in: Callable[[], Model] = load_model,
+    mass: float | None = None,
 ) -> Motion:
     """Read one motion's files, or its folder, in any order. Their kinds are told by content.
 
     The model is `model`; else one among the files; else the one that an analysis summary names;
-    else an .osim beside the data that has its names; else `built_in()`.
+    else an .osim beside the data that has its names; else `built_in()`. A generic one is
+    fitted to markers, with `mass` and any trial among the files that is named as a static one.
     """
     files = MotionFiles(paths)
     if model is None and (given := files.one(Kind.MODEL)):
@@ -46,7 +50,7 @@ def open_motion(
     if lead and kind is Kind.BVH:
         motion = with_effort(bvh_motion(lead, model or built_in()))
     elif lead and kind in (Kind.MARKERS, Kind.ANGLES):
-        motion = _open_trial(lead, files, model, built_in)
+        motion = _open_trial(lead, files, model, built_in, mass)
     elif recordings := list(filter(None, (lead, files.one(Kind.DFLOW_ACTIVITY)))):
         motion = dflow_motion(recordings, model or built_in())
         motion = with_effort(motion) if lead else motion
@@ -57,7 +61,11 @@ def open_motion(
 
 
 def _open_trial(
-    lead: Path, files: MotionFiles, model: Model | None, built_in: Callable[[], Model]
+    lead: Path,
+    files: MotionFiles,
+    model: Model | None,
+    built_in: Callable[[], Model],
+    mass: float | None,
 ) -> Motion:
     markers = files.kinds[lead] is Kind.MARKERS
     loads = files.one(Kind.LOADS)
@@ -86,7 +94,7 @@ def _open_trial(
     if not markers:
         moments, muscles = files.one(Kind.MOMENTS), files.all(Kind.MUSCLES)
         return table_motion(model, trial, moments, muscles, summary)
-    motion = analysed(model, trial)
+    motion = analysed(model, trial, files.static and load_trial(files.static), mass)
     # Stamps in a file are rounded, and a motion's are even.
     motion.time = regular_times(motion.time, trial.rate)
     for series in (motion.moments, motion.activations, motion.forces, motion.markers):

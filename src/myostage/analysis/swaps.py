@@ -10,8 +10,7 @@ from myostage.analysis.tracker import Tracker
 from myostage.signals.markers import ever_seen
 from myostage.support.arrays import Bools, Floats
 
-# Metres of one marker's error that are worth looking into. A generic model fits loosely anyway.
-SUSPECT, _SUSPECT_ON_GENERIC = 0.04, 0.07
+SUSPECT = 0.04  # m of one marker's error that are worth looking into
 _SUSPECTS, _MOST_SWAPS = 6, 4
 _LOST = 1.0  # m; stands for the errors of a frame that fits no pose
 
@@ -23,13 +22,12 @@ class Swap(NamedTuple):
 
 
 def unswap(
-    new_tracker: Callable[[], Tracker], positions: Floats, generic: bool = False
+    new_tracker: Callable[[], Tracker], positions: Floats, suspect: float = SUSPECT
 ) -> list[Swap]:
     """Put `positions` (frames, the tracker's markers, 3) right, in place.
 
     A pair counts as swapped where exchanging it removes much of the frame's squared error.
     """
-    suspect = _SUSPECT_ON_GENERIC if generic else SUSPECT
     swaps: list[Swap] = []
     errors = _errors(new_tracker, positions)
     while len(swaps) < _MOST_SWAPS:

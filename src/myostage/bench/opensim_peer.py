@@ -106,3 +106,51 @@ class OpenSimTools:
         model.finalizeConnections()
         model.printToXML(str(self.folder / "reserves.osim"))
         return self.folder / "reserves.osim"
+
+
+def scale_tool(
+    model: Path,
+    static: Path,
+    span: tuple[float, float],
+    mass: float,
+    pairs: dict[str, tuple[str, str]],
+    markers: list[str],
+) -> float:
+    """The seconds to scale each body by a pair of markers, and then to place the markers.
+
+    These are the scale tool's two steps, with loading the model and writing it left out.
+    """
+    loaded, times = opensim.Model(str(model)), opensim.ArrayDouble()
+    loaded.initSystem()
+    for each in span:
+        times.append(each)
+    scaler, placer = opensim.ModelScaler(), opensim.MarkerPlacer()
+    order = opensim.ArrayStr()
+    order.append("measurements")
+    scaler.setScalingOrder(order)
+    scaler.setPreserveMassDist(True)
+    for body, pair in pairs.items():
+        measurement, scale, axes = opensim.Measurement(), opensim.BodyScale(), opensim.ArrayStr()
+        for axis in "XYZ":
+            axes.append(axis)
+        scale.setName(body)
+        scale.setAxisNames(axes)
+        measurement.setName(body)
+        measurement.getBodyScaleSet().cloneAndAppend(scale)
+        measurement.getMarkerPairSet().cloneAndAppend(opensim.MarkerPair(*pair))
+        scaler.getMeasurementSet().cloneAndAppend(measurement)
+    for name in markers:
+        task = opensim.IKMarkerTask()
+        task.setName(name)
+        task.setWeight(1.0)
+        placer.getIKTaskSet().cloneAndAppend(task)
+    scaler.setMarkerFileName(str(static))
+    placer.setStaticPoseFileName(str(static))
+    for step in (scaler, placer):
+        step.setApply(True)
+        step.setTimeRange(times)
+        step.setPrintResultFiles(False)
+    start = time.perf_counter()
+    if not (scaler.processModel(loaded, "", mass) and placer.processModel(loaded, "")):
+        raise RuntimeError(f"OpenSim could not scale {model.name} to {static.name}.")
+    return time.perf_counter() - start

@@ -9,8 +9,8 @@ import numpy as np
 
 from myostage.analysis.floor import Setting
 from myostage.analysis.live import Analyzer
+from myostage.analysis.pipeline import analyze
 from myostage.analysis.record import Naming
-from myostage.analysis.whole import analyze
 from myostage.analysis.zero_lag import ZeroLagRun
 from myostage.kernels import frames
 from myostage.model.model import Model, parts_of

@@ -2,13 +2,14 @@
 
 import os
 import tempfile
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from importlib.util import find_spec
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
-from myostage.analysis.whole import analyze
+from myostage.analysis.pipeline import analyze
 from myostage.bench.ground import ground_cost
 from myostage.bench.timing import stage_microseconds
 from myostage.formats.trial import load_trial
@@ -50,13 +51,17 @@ def versus_opensim(folder: Path) -> dict[str, Any]:
     times = trial.time[trial.rows(*trial.span)].tolist()
     # OpenSim's optimiser labours where steps miss the plates, so it is spared those frames.
     supported = supported_stretch(model, trial).tolist()
-    # It prints and changes the working folder, so it gets a process of its own.
-    with ProcessPoolExecutor(1, get_context("spawn"), _silence) as process:
-        theirs = process.submit(_opensim_microseconds, folder.resolve(), times, supported).result()
+    theirs = in_own_process(_opensim_microseconds, folder.resolve(), times, supported)
     after = stage_microseconds(model, trial)
     ours = {stage: (before[stage] + after[stage]) / 2 for stage in before}
     speedup = theirs["whole"] / ours["whole"]
     return figures | {"myostage_us": ours, "opensim_us": theirs, "times_faster": speedup}
+
+
+def in_own_process(function: Callable[..., Any], *arguments: Any) -> Any:
+    """For OpenSim, which prints and changes the working folder."""
+    with ProcessPoolExecutor(1, get_context("spawn"), _silence) as process:
+        return process.submit(function, *arguments).result()
 
 
 def _silence() -> None:

@@ -85,8 +85,8 @@ def _one(trial: Path, output: Path, options: dict[str, Any], as_json: bool) -> N
     if as_json:
         print_json(result.summary)
     else:
-        print_verdict(result.summary)
         out.print(f"Wrote the results to {output}. Open {output / 'report.html'}", soft_wrap=True)
+        print_verdict(result.summary)
 
 
 def _many(

@@ -34,6 +34,7 @@ def bench(
         os.environ[f"{library}_NUM_THREADS"] = "1"
     from myostage.bench import commands
     from myostage.bench.stage import stage_figures
+    from myostage.bench.subject import subject_figures
     from myostage.bench.versus_mujoco import versus_mujoco
     from myostage.bench.versus_opensim import versus_opensim
 
@@ -51,6 +52,8 @@ def bench(
         show("A recorded trial, and OpenSim", None)
         absent = {"skipped": "There is no recorded trial. Give one with --trial."}
         figures["recorded"] = versus_opensim(trial) if trial else absent
+        if trial and find_spec("opensim"):
+            figures["subject"] = subject_figures(trial)
         if full:
             show("Start-up and long trials", None)
             figures["start_up"] = commands.start_up()
@@ -115,6 +118,11 @@ def _print(figures: dict[str, Any]) -> None:
     _print_ground(
         {name: run["ground_forces"] for name, run in runs.items() if "ground_forces" in run}
     )
+    if "opensim_s" in (subject := figures.get("subject", {})):
+        out.print(
+            f"\nFitting a subject takes {subject['fit_s']:.2f} s ({subject['fit_built_in_s']:.2f} "
+            f"s on the built-in body), and OpenSim's scale tool {subject['opensim_s']:.2f} s."
+        )
     _print_stage(figures["stage"])
     if "start_up" in figures:
         first, later = figures["start_up"].values()

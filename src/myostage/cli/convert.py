@@ -13,7 +13,7 @@ def convert(
     files: Annotated[
         list[Path],
         typer.Argument(
-            help="One motion's files: BVH, TRC, MOT, STO or D-Flow, or an analysis folder."
+            help="One motion's files: C3D, BVH, TRC, MOT, STO or D-Flow, or an analysis folder."
         ),
     ],
     output: Annotated[

@@ -72,10 +72,13 @@ def demo(
 def play(
     files: Annotated[
         list[Path],
-        Argument(help="Analysis folders, or MOT, STO, TRC, BVH and D-Flow files, with their XML."),
+        Argument(help="Analysis folders, or C3D, TRC, MOT, STO, BVH and D-Flow files."),
     ],
     model: Annotated[
         str | None, Option(metavar="FILE", help="The .osim or MJCF model that the motion is for.")
+    ] = None,
+    mass: Annotated[
+        float | None, Option(metavar="KG", help="The subject's mass, to fit a model to markers.")
     ] = None,
     geometry: Annotated[
         Path | None, Option(metavar="DIR", help="The folder with an .osim model's meshes.")
@@ -93,7 +96,7 @@ def play(
         show("Reading", None)
         from myostage.stage.library import Library
 
-        library = Library(None if model is None else myostage.load_model(model), geometry)
+        library = Library(None if model is None else myostage.load_model(model), geometry, mass)
         clips = library.open(files)
         if ghost:
             clips = [clips[0], library.open(ghost)[0]]

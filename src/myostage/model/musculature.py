@@ -51,6 +51,15 @@ def build_muscles(spec: ModelSpec, skeleton: Skeleton) -> Muscles:
     )
 
 
+def lengthen(specs: list[MuscleSpec], built: Muscles, factors: Floats) -> None:
+    """Multiply each muscle's fibre and tendon alike, which leaves its curves as they are."""
+    for name in ("fibre_length", "slack_length", "height", "top_speed"):
+        built.muscles[name] *= factors
+    for muscle, factor in zip(specs, factors.tolist(), strict=True):
+        muscle.fibre_length *= factor
+        muscle.slack_length *= factor
+
+
 def _number(table: Records, item: str, counts: list[int]) -> None:
     table[f"{item}s"] = counts
     table[f"first_{item}"] = np.cumsum(counts) - counts

@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 
 from myostage.model.model import Model, Parts, parts_of
+from myostage.model.musculature import lengthen
 from myostage.model.scaling import Stretch
 from myostage.model.spec import ModelSpec, Motion, SubjectSpec
 from myostage.support.errors import MyostageError, listed
@@ -31,13 +32,6 @@ class Subject(Model):
         spec.subject = fit
         if fit.markers:
             spec.markers = {n: m.station for n, m in fit.markers.items()}
-        # As in OpenSim, fibre and tendon grow as the whole path does in the default pose.
-        self._parts = Parts(spec)
-        with np.errstate(invalid="ignore"):
-            growth = np.nan_to_num(self.muscle_lengths() / generic.muscle_lengths(), nan=1.0)
-        for muscle, factor in zip(spec.muscles, growth.tolist(), strict=True):
-            muscle.fibre_length *= factor
-            muscle.slack_length *= factor
         spec.coordinates = [
             replace(
                 c,
@@ -47,6 +41,12 @@ class Subject(Model):
             for c in spec.coordinates
         ]
         self._parts = Parts(spec)
+        # As in OpenSim, fibre and tendon grow as the whole path does in the default pose.
+        own = self._parts.skeleton_solver()
+        own.hold(base.values(None))
+        with np.errstate(invalid="ignore"):
+            growth = np.nan_to_num(own.paths.muscles["length"] / generic.muscle_lengths(), nan=1.0)
+        lengthen(spec.muscles, self._parts.muscles, growth)
 
     def __repr__(self) -> str:
         return f"<Subject on {self.name!r}: {self.mass:.1f} kg, {len(self.marker_names)} markers>"

@@ -31,7 +31,7 @@ const ACTIVITIES: { title: string; text: string; start: () => void }[] = [
   },
   {
     title: "Play your own files",
-    text: "Choose or drop an analysis, or MOT, STO, TRC, BVH or D-Flow files, with their model.",
+    text: "Choose or drop an analysis, or C3D, TRC, MOT, BVH or D-Flow files, with a static trial.",
     start: () => chooseFiles((files) => void openFiles(files, false)),
   },
   {

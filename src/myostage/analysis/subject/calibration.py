@@ -34,7 +34,7 @@ _MINOR_JOINT, _STRAIGHT_LEG, _STANCE, _FREE_LIMB = 0.1, 0.07, 0.2, 1.0
 _FLAT_FOOT, _UPRIGHT_PELVIS = 0.02, 0.07
 # A posture this many times further off than is usual is the subject's own, and is left alone.
 _UNUSUAL = 3.0
-_MOST_STEPS, _SETTLED = 12, 3e-4  # m
+_MOST_STEPS, _SETTLED = 12, 5e-4  # m
 _DAMPING, _STIFF, _LONGEST_TURN = 1.0, 1e12, 0.5
 
 
@@ -55,6 +55,7 @@ class Calibration:
         self._causes[0] = math.log(size) / self._proportions[0, 0, 0]
         self._spreads = size * np.array([each.spread for each in expected.values()])
         self.offsets = np.zeros((len(expected), 3))  # from where each was expected, upright
+        self.rig = Rig(segments, {label: each.station for label, each in expected.items()})
         self._build()
 
     @property
@@ -71,11 +72,12 @@ class Calibration:
 
     def _build(self) -> None:
         segments, markers = self.segments, {}
-        self.stretch = Stretch(segments.parts.spec.bodies, segments.by_body(self.factors))
+        stretch = Stretch(segments.parts.spec.bodies, segments.by_body(self.factors))
         for (label, each), offset in zip(self.expected.items(), self.offsets, strict=True):
-            body, position = each.station.body, self.stretch.station(each.station).position
+            body, position = each.station.body, stretch.station(each.station).position
             markers[label] = Station(body, position + offset @ segments.upright[body])
-        self.rig = Rig(segments, self.stretch, markers)
+        self.rig.restretch(stretch)
+        self.rig.place(markers)
 
     def fit(self, seen: Sightings) -> None:
         """`seen.q` is improved too. The markers end where they were seen, on average."""

@@ -14,7 +14,7 @@ from myostage.analysis.subject.placing import expected_markers, weight_on
 from myostage.analysis.subject.rig import Rig
 from myostage.analysis.subject.segments import Segments
 from myostage.analysis.subject.sightings import Recording, overall_size
-from myostage.model.labels import are_keypoints, usable
+from myostage.model.labels import are_keypoints, recognise, usable
 from myostage.model.model import Model, parts_of
 from myostage.model.spec import PlacedMarker, SubjectSpec
 from myostage.model.subject import Subject, generic_of, size_of
@@ -23,6 +23,7 @@ from myostage.support.errors import MyostageError, listed
 
 _FEWEST_LANDMARKS = 4
 _MARKER_NOISE, _KEYPOINT_NOISE = 0.01, 0.02  # m
+_LANDMARK_ASTRAY, _ANY_ASTRAY = 0.07, 0.15  # m from the generic model that suggest a swap
 _ODD_PLACE = 6.0  # spreads
 _RARELY = 0.25  # of the frames; an unknown marker seen less is a stray reflection
 _SLID = 0.03  # m
@@ -54,7 +55,9 @@ def fit_subject(
         )
     weights = {label: each.weight for label, each in expected.items()}
     calibration = Calibration(segments, expected, overall_size(segments, expected, source))
-    source.unswap(calibration.rig, {n: w for n, w in weights.items() if expected[n].is_placed})
+    landmarks = {label: 1.0 for label, each in expected.items() if each.is_placed}
+    source.unswap(calibration.rig, landmarks, _LANDMARK_ASTRAY)
+    source.unswap(calibration.rig, dict.fromkeys(weights, 1.0), _ANY_ASTRAY)
     calibration.fit(source.sightings(calibration.rig, weights))
     stations = calibration.rig.parts.spec.markers
     markers = {
@@ -62,7 +65,8 @@ def fit_subject(
         for label, at in stations.items()
     }
     notes = _attach_the_rest(calibration, markers, source, motion)
-    rig = Rig(segments, calibration.stretch, {n: m.station for n, m in markers.items()})
+    rig = calibration.rig
+    rig.place({label: marker.station for label, marker in markers.items()})
     present = {label: m.weight for label, m in markers.items() if motion.has(label)}
     if len(present) < 3:
         raise MyostageError(
@@ -110,7 +114,11 @@ def _attach_the_rest(
     weights = {label: marker.weight for label, marker in markers.items()}
     known = expected_markers(segments, motion.labels, motion.trial.meanings)
     rest = [n for n in usable(motion.labels) if n.casefold() not in map(str.casefold, markers)]
-    rest = [label for label in rest if label in known or motion.share_seen(label) > _RARELY]
+    # A landmark that is not among those known lies on a limb that the model lacks.
+    landmarks = recognise(motion.labels, motion.trial.meanings)
+    rest = [
+        n for n in rest if n in known or (n not in landmarks and motion.share_seen(n) > _RARELY)
+    ]
     if not rest:
         return []
     given = {label: known[label].station.body for label in rest if label in known}

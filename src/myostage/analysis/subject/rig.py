@@ -10,7 +10,8 @@ from myostage.analysis.subject.segments import Segments
 from myostage.analysis.tracker import Tracker
 from myostage.model.model import Parts
 from myostage.model.scaling import Stretch
-from myostage.model.spec import Station
+from myostage.model.spec import Motion, Station
+from myostage.model.transforms import transform
 from myostage.signals.trial import Task, Tracking
 from myostage.support.arrays import Floats, Ints
 
@@ -29,24 +30,44 @@ class Posed(NamedTuple):
 
 
 class Rig:
-    """It has no muscles, so it is quick to build. `markers` are on the stretched bodies."""
+    """A model's skeleton without its muscles. Unlike a model, it can be changed in place."""
 
-    def __init__(
-        self, segments: Segments, stretch: Stretch, markers: Mapping[str, Station]
-    ) -> None:
+    def __init__(self, segments: Segments, markers: Mapping[str, Station]) -> None:
         spec = segments.parts.spec
         coordinates = [
             replace(each, default=value)
             for each, value in zip(spec.coordinates, segments.neutral.tolist(), strict=True)
         ]
         bare = replace(spec, coordinates=coordinates, muscles=[], markers=dict(markers))
-        self.segments, self.parts = segments, Parts(replace(bare, bodies=stretch.bodies()))
+        self.segments, self.parts = segments, Parts(bare)
         links = self.parts.tree.links
         self._leaders = self.parts.tree.coordinates["leader"][links["coordinate"]]
         self.moves = np.zeros((len(links), len(links)), bool)  # whether a link moves with a joint
         for k, parent in enumerate(links["parent"][1:], 1):
             self.moves[k] = self.moves[parent]
             self.moves[k, k] = True
+
+    def restretch(self, stretch: Stretch) -> None:
+        """Stretching turns nothing, so only offsets and slides change. Place the markers again."""
+        parts, link = self.parts, 0
+        parts.spec.bodies, links, seats = stretch.bodies(), parts.tree.links, parts.skeleton.seats
+        for body in parts.spec.bodies:
+            frame = seats[body.parent][1]
+            for step in body.steps:
+                if not isinstance(step, Motion):
+                    frame = frame @ step
+                    continue
+                link += 1
+                record, rows = links[link], step.function.pieces
+                record["origin"] = frame[:3, 3]
+                parts.tree.pieces[record["first"] :][: len(rows), : rows.shape[1]] = rows
+                axes = np.array([record["x"], record["y"], record["z"]])
+                frame = transform(axes @ frame[:3, :3])
+            seats[body.name] = seats[body.name][0], frame
+
+    def place(self, markers: Mapping[str, Station]) -> None:
+        self.parts.spec.markers = dict(markers)
+        self.parts.markers = self.parts.skeleton.stations(list(markers.values()))
 
     def tracker(self, weights: Mapping[str, float]) -> Tracker:
         parts = self.parts

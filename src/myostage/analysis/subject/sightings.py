@@ -72,10 +72,10 @@ class Recording:
             padded[:, [self._columns.get(n.casefold(), -1) for n in labels]]
         )
 
-    def unswap(self, rig: Rig, weights: Mapping[str, float]) -> None:
+    def unswap(self, rig: Rig, weights: Mapping[str, float], suspect: float) -> None:
         labels = rig.tracker(weights).names
         positions = self.positions(labels)
-        swaps = unswap(lambda: rig.tracker(weights), positions, generic=True)
+        swaps = unswap(lambda: rig.tracker(weights), positions, suspect)
         self._positions[:, [self._columns[label.casefold()] for label in labels]] = positions
         self.notes += [
             f"The labels {labels[swap.first]} and {labels[swap.second]} are swapped in "
