@@ -81,7 +81,7 @@ def test_other_generic_models_take_a_c3d(data, name):
     )
     summary = myostage.analyze(model, trial, static=static).summary
     print(name, summary["marker_rms_m"], summary["residual_force_share"])
-    assert summary["marker_rms_m"] < (0.04 if "10dof" in name else 0.02)  # that one is planar
+    assert summary["marker_rms_m"] < 0.02
     assert summary["residual_force_share"] < 0.05
 
 

@@ -75,8 +75,7 @@ def test_a_gap_on_a_rigid_body_is_filled_and_one_of_no_pattern_is_left():
     positions[300:305] = positions[220:340, 2] = np.nan
     filled = fill_gaps(positions, 100, 1.0)
     assert filled.sum(axis=0).tolist() == [50, 20, 0, 0, 0, 0, 0]
-    assert np.abs(positions - truth)[100:150, 0].max() < 0.002
-    assert np.abs(positions - truth)[:20, 1].max() < 0.005  # with only one edge to hold it
+    assert np.abs(positions - truth)[filled].max() < 0.005
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,7 @@ from myostage.support.errors import MissingMassError, MyostageError
 
 _CUTOFF = 6.0  # Hz
 _FEWEST_FRAMES = 5
+_IN_VIEW = 0.7  # of the markers
 _USUAL_MASS = 70.0  # kg
 _NO_GROUND = (
     "There are no ground forces, so the legs' moments and muscle forces are unknown and not shown. "
@@ -32,6 +33,12 @@ def analysed(
 ) -> Motion:
     """A motion is worth watching whatever its mass, so one is assumed where none is known."""
     run = partial(analyze, model, static=static, cutoff=min(_CUTOFF, 0.4 * trial.rate))
+    if trial.markers is not None:
+        # Before the subject has walked into view, and after, there is nothing to show.
+        counts = (~np.isnan(trial.markers.values[:, :, 0])).sum(axis=1)
+        first, last = trial.time[np.flatnonzero(counts >= _IN_VIEW * counts.max())[[0, -1]]]
+        if trial.span == (-np.inf, np.inf) and (first, last) != (trial.time[0], trial.time[-1]):
+            run = partial(run, start=first, end=last)
     try:
         result = run(trial, mass=mass)
     except MissingMassError:

@@ -1,14 +1,13 @@
 """`fit_subject`: from a generic model and a person's markers to that person's model."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from myostage.analysis.subject.calibration import Calibration
 from myostage.analysis.subject.clusters import attach
-from myostage.analysis.subject.holding import hold_the_unseen
+from myostage.analysis.subject.holding import hold_the_unseen, resting_values
 from myostage.analysis.subject.mass import check_mass, find_mass
 from myostage.analysis.subject.placing import expected_markers, weight_on
 from myostage.analysis.subject.rig import Rig
@@ -87,7 +86,7 @@ def fit_subject(
         },
         scales=segments.by_body(calibration.factors),
         markers=markers,
-        defaults=_resting_values(segments, [*holding.held, *holding.steadied]),
+        defaults=resting_values(rig, holding, lambda: motion.some_poses(rig, present, [])[0]),
         **holding._asdict(),
     )
     fit.notes = [*_describe(fit, calibration, source, static is not None), *source.notes, *notes]
@@ -99,11 +98,6 @@ def unchanged(generic: Model, mass: float, mass_from: str) -> SubjectSpec:
     spec = parts_of(generic).spec
     source = None if spec.source is None else str(spec.source.resolve())
     return SubjectSpec(spec.name, source, size_of(spec), float(mass), mass_from)
-
-
-def _resting_values(segments: Segments, names: Sequence[str]) -> dict[str, float]:
-    index = segments.parts.skeleton.index
-    return {name: float(segments.neutral[index[name]]) for name in names}
 
 
 def _attach_the_rest(
@@ -180,6 +174,12 @@ def _describe(
     ]
     if not (is_static or source.is_still):
         notes.append("A trial of standing (--static) would place the markers more surely.")
+    segments = calibration.segments
+    if "trunk" in segments.names and all(segments.of_body[m.body] != "trunk" for m in fit.markers.values()):
+        notes.append(
+            "No marker sees the trunk, so it rides stiffly on the pelvis. That raises the "
+            "residuals, and makes estimated ground forces less sure."
+        )
     distances = np.linalg.norm(calibration.offsets, axis=1)
     odd = [
         f"{label} ({each.meaning}) by {100 * distance:.0f} cm"

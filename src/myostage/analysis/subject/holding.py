@@ -1,12 +1,15 @@
 """Which joints a marker set can measure, and which muscles that leaves unmeasured."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from myostage.analysis.subject.rig import Rig
+from myostage.model.spec import GROUND
 from myostage.support.arrays import Bools, Floats
 
+_MOST_LEAN = 0.25  # rad
 _BENT = 0.5  # rad; with straight limbs, no marker set could tell their twist
 
 
@@ -47,6 +50,23 @@ def hold_the_unseen(rig: Rig, weights: Floats, noise: float) -> Holding:
     held = [parts.names[c] for c in np.flatnonzero(coordinates["free"] & ~measured)]
     steadied = {parts.names[c]: pull for c in weak}
     return Holding(held, steadied, _unmeasured_muscles(rig, weights > 0, measured))
+
+
+def resting_values(rig: Rig, holding: Holding, poses: Callable[[], Floats]) -> dict[str, float]:
+    """Neutral, but an unseen trunk is set upright on the pelvis as that is tilted on average."""
+    segments, index = rig.segments, rig.parts.skeleton.index
+    rest = segments.neutral.copy()
+    trunk = segments.carrier("trunk")
+    spine = [index[name] for name in holding.held if segments.of_coordinate.get(name) == "trunk"]
+    link = rig.parts.skeleton.seats[trunk or GROUND][0]
+    unseen = not rig.moves[rig.parts.markers["link"], link].any()
+    if trunk and spine and unseen and len(q := poses()):
+        posed = rig.pose(q)
+        up = rig.turned(posed, trunk)[:, None, :, 1]
+        slopes = rig.slopes(posed, np.array([link]), up, False)[:, 0, ::2][..., spine]
+        lean = np.linalg.lstsq(slopes.reshape(-1, len(spine)), up[:, 0, ::2].ravel(), 0.5)[0]
+        rest[spine] -= np.clip(lean, -_MOST_LEAN, _MOST_LEAN)
+    return {name: float(rest[index[name]]) for name in (*holding.held, *holding.steadied)}
 
 
 def _levers(slopes: Floats, among: Bools) -> Floats:

@@ -8,13 +8,14 @@ from myostage.model.labels import recognise
 from myostage.model.landmarks import LANDMARKS
 from myostage.model.model import Parts
 from myostage.model.spec import GROUND
+from myostage.signals.markers import ever_seen
 from myostage.signals.series import Series
 from myostage.signals.trial import Trial
 from myostage.support.arrays import Floats
 
 
 def in_plane(parts: Parts, trial: Trial) -> Trial:
-    """Shift markers and plates sideways so that the pelvis keeps to Z = 0, but for its sway."""
+    """Give each marker a fixed Z, its landmark's if it has one. The plates follow the pelvis."""
     coordinates, markers = parts.tree.coordinates, trial.markers
     if markers is None or np.count_nonzero(coordinates["root"] & coordinates["slides"]) != 2:
         return trial
@@ -43,4 +44,9 @@ def in_plane(parts: Parts, trial: Trial) -> Trial:
         for load in trial.loads
     ]
     values = markers.values - sideways(trial.time)[:, None]
-    return replace(trial, markers=Series(trial.time, markers.names, values), loads=loads)
+    for m in np.flatnonzero(ever_seen(values)):
+        name, z = found.get(markers.names[m]), values[:, m, 2]
+        z[~np.isnan(z)] = LANDMARKS[name].position[2] / 1000 if name else np.nanmedian(z)
+    notes = [*trial.notes, "The model is planar, so the markers' sideways motion was left out."]
+    flat = Series(trial.time, markers.names, values)
+    return replace(trial, markers=flat, loads=loads, notes=notes)
