@@ -57,8 +57,13 @@ def test_a_step_that_misses_the_plate_is_flagged_and_not_judged(leg, trial, caus
     assert result.summary["passed"]
 
 
-def test_a_floating_body_with_no_forces_does_not_pass(leg, trial):
-    summary = myostage.analyze(leg, replace(trial, loads=[])).summary
+def test_a_floating_body_with_no_forces_and_no_feet_does_not_pass(leg_file, trial, tmp_path):
+    (tmp_path / "peg.osim").write_text(
+        leg_file.read_text().replace('calcn_r"', 'peg"').replace("calcn_r<", "peg<")
+    )
+    summary = myostage.analyze(
+        myostage.load_model(tmp_path / "peg.osim"), replace(trial, loads=[])
+    ).summary
     assert not summary["passed"]
     assert "no ground forces" in summary["checks"][-1]["finding"]
 

@@ -64,7 +64,9 @@ def test_the_benchmark_reports_every_stage_beside_its_peers(files):
     assert {"inverse_kinematics", "muscle_solve", "whole"} <= set(built_in["myostage_us"])
     assert "step_over_mj_forward" in built_in
     for cost in (recorded["ground_forces"], built_in["ground_forces"]):
-        assert cost["live_ratio"] == pytest.approx(cost["live_estimated_us"] / cost["live_measured_us"])
+        assert cost["live_ratio"] == pytest.approx(
+            cost["live_estimated_us"] / cost["live_measured_us"]
+        )
     assert {"frame_over_mj_forward", "client_script_ms", "server_growth_mb"} <= set(
         figures["stage"]
     )

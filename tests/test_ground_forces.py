@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numba
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -14,7 +15,6 @@ from myostage.analysis import zero_lag
 from myostage.analysis.whole import analyze
 from myostage.kernels import pushes
 from myostage.kernels.contact import FRICTION
-from myostage.kernels.jit import numba
 from myostage.signals.trial import LoadRecord
 
 from helpers.ground import ANKLE, BONE, G, Gait, as_markers, errors, figure, moved, simulated
@@ -66,7 +66,9 @@ def test_the_pushes_are_those_of_a_general_solver():
         vectors = random.normal(0, 50, (3, 6))
         balance(rays, count, vectors, np.zeros((6, 6)))
         if count:
-            expected = nnls(np.vstack([rays.T, np.eye(count)]), np.append(vectors[0], np.zeros(count)))
+            expected = nnls(
+                np.vstack([rays.T, np.eye(count)]), np.append(vectors[0], np.zeros(count))
+            )
             np.testing.assert_allclose(np.maximum(rays @ vectors[1], 0), expected[0], atol=1e-6)
 
 
@@ -218,7 +220,12 @@ def test_working_in_blocks_changes_nothing(sticks, treadmill, monkeypatch):
 @pytest.mark.parametrize("causal", [False, True])
 @pytest.mark.parametrize(
     ("pose", "options"),
-    [(SITTING, {}), ({"up": 0.1, "pitch": -1.57}, {}), ({"up": 1.3}, {"floor": 0}), ({"up": 0.97}, {"seated": True})],
+    [
+        (SITTING, {}),
+        ({"up": 0.1, "pitch": -1.57}, {}),
+        ({"up": 1.3}, {"floor": 0}),
+        ({"up": 0.97}, {"seated": True}),
+    ],
     ids=["sitting", "lying", "hanging", "not seated after all"],
 )
 def test_a_body_that_its_feet_do_not_carry_fails(person, pose, options, causal):
@@ -253,9 +260,27 @@ def test_a_seat_carries_all_but_the_relaxed_legs(person, causal):
 def test_a_carried_load_stays_and_presses_on_the_feet(person, causal):
     trial = held(person, {"up": 0.97})
     ones = np.ones((len(trial.time), 1))
-    bag = LoadRecord("bag", trial.time, "trunk", ones * [0, -100, 0], ones * [0.1, 1, 0], 0 * ones * [1, 1, 1])
+    bag = LoadRecord(
+        "bag", trial.time, "trunk", ones * [0, -100, 0], ones * [0.1, 1, 0], 0 * ones * [1, 1, 1]
+    )
     result = analyze(person, replace(trial, loads=[bag]), plates=False, causal=causal)
     np.testing.assert_allclose(force(result, "l")[:, 1], (WEIGHT + 100) / 2, rtol=1e-3)
+
+
+@pytest.mark.parametrize("frames", [1, 2, 7])
+@pytest.mark.parametrize("cutoff", [0, 6])
+def test_the_briefest_trials_stand_on_both_feet(person, frames, cutoff):
+    result = analyze(person, held(person, {"up": 0.97}, frames / 100), cutoff=cutoff)
+    np.testing.assert_allclose(force(result, "r")[:, 1], WEIGHT / 2, rtol=1e-3)
+
+
+def test_standing_on_one_leg_puts_nothing_on_the_other(person):
+    raised = {"hip_l": 0.4, "knee_l": 0.8, "ankle_l": 0.4}
+    result = analyze(
+        person, held(person, {"up": 0.97, "hip_roll_r": 0.08, "ankle_roll_r": -0.08} | raised)
+    )
+    assert not force(result, "l").any()
+    assert not result.summary["frames_unsupported"]
 
 
 def test_nothing_is_estimated_for_legs_that_were_not_seen(person):

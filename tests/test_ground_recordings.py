@@ -21,10 +21,14 @@ def compare(label, found, truth, rows):
     for (f, k), _ in np.ndenumerate(moments):
         name = f"{JOINTS[k]}_{'rl'[f]}"
         ours = np.interp(time + found.summary["delay_s"], time, found.moments[name])[rows]
-        moments[f, k] = rms(ours - truth.moments[name][rows]) / np.abs(truth.moments[name][rows]).max()
+        moments[f, k] = (
+            rms(ours - truth.moments[name][rows]) / np.abs(truth.moments[name][rows]).max()
+        )
     x, y, z, point = 100 * forces
     shares = ", ".join(f"{share:.0%}" for share in moments.max(axis=0))
-    print(f"\n{label}: {y:.1f}% up, {x:.1f}% along, {z:.1f}% across, {point:.1f} cm; {shares}", end="")
+    print(
+        f"\n{label}: {y:.1f}% up, {x:.1f}% along, {z:.1f}% across, {point:.1f} cm; {shares}", end=""
+    )
     return forces, moments
 
 

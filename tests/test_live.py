@@ -37,7 +37,10 @@ def test_a_frame_made_by_hand_gives_the_statics_of_a_held_pose(leg):
         zip(leg.marker_names, leg.marker_positions({"knee": -0.1}).tolist(), strict=True)
     )
     push = Load("shank", force=(10, 0, 0), point=(0, -0.8, 0.08))
-    free, pushed = (Analyzer(leg, 60).step(Frame(0, markers, loads=each)) for each in ([], [push]))
+    raised = Load("calcn_r", force=(0, 0, 0), point=(0, 0, 0))
+    free, pushed = (
+        Analyzer(leg, 60).step(Frame(0, markers, loads=[raised, *more])) for more in ([], [push])
+    )
     assert free.angles["knee"] == pytest.approx(-0.1)
     assert pushed.moments["knee"] - free.moments["knee"] == pytest.approx(-10 * 0.3)
     assert free.flags == {"filter_edge", "unsupported"}

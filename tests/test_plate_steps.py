@@ -42,13 +42,19 @@ def assert_close_and_smooth(found, truth):
 
 
 @pytest.mark.parametrize("corners", [True, False])
-@pytest.mark.parametrize("spans", [[RIGHT, LEFT], [RIGHT, (1.9, 2.27), (2.27, 2.6)]], ids=["one each", "across two"])
-def test_clean_steps_keep_their_forces_and_missed_ones_are_filled(sticks, walk, truth, spans, corners):
+@pytest.mark.parametrize(
+    "spans", [[RIGHT, LEFT], [RIGHT, (1.9, 2.27), (2.27, 2.6)]], ids=["one each", "across two"]
+)
+def test_clean_steps_keep_their_forces_and_missed_ones_are_filled(
+    sticks, walk, truth, spans, corners
+):
     found = analyze(sticks, on_plates(walk, *spans, corners=corners))
     assert_close_and_smooth(found, truth)
     for side, rows in (("r", slice(95, 175)), ("l", slice(150, 230))):
         name = f"ground_force_{side}_vy"
-        np.testing.assert_allclose(found.ground_forces[name][rows], truth.ground_forces[name][rows], atol=3)
+        np.testing.assert_allclose(
+            found.ground_forces[name][rows], truth.ground_forces[name][rows], atol=3
+        )
         assert not found.quality[f"estimated_{side}"][rows].any()
     assert during(found, "estimated_l", 0.45, 1.1).all()
     assert during(found, "estimated_r", 2.1, 2.75).all()
@@ -82,7 +88,10 @@ def test_one_long_plate_is_split_only_while_both_feet_are_on_it(sticks, walk, tr
     assert_close_and_smooth(found, truth)
     assert during(found, "estimated_r", 1.55, 1.66).all()
     assert not during(found, "estimated_r", 1.2, 1.45).any()
-    totals = [r.ground_forces["ground_force_r_vx"] + r.ground_forces["ground_force_l_vx"] for r in (found, truth)]
+    totals = [
+        r.ground_forces["ground_force_r_vx"] + r.ground_forces["ground_force_l_vx"]
+        for r in (found, truth)
+    ]
     np.testing.assert_allclose(totals[0][20:-20], totals[1][20:-20], atol=1)
     assert during(analyze(sticks, trial, fill_steps=False), "unsupported", 1.57, 1.66).all()
 
@@ -100,7 +109,9 @@ def test_a_squat_on_one_plate_is_shared_between_the_feet(tmp_path, corners):
 
 def test_named_loads_are_filled_only_when_asked(sticks, walk, truth):
     plates = on_plates(walk, RIGHT, LEFT).loads
-    named = replace(walk, loads=[replace(p, body=f"foot_{s}") for p, s in zip(plates, "rl", strict=True)])
+    named = replace(
+        walk, loads=[replace(p, body=f"foot_{s}") for p, s in zip(plates, "rl", strict=True)]
+    )
     plain = analyze(sticks, named)
     assert plain.summary["ground_forces"] == "measured"
     assert during(plain, "unsupported", 0.2, 1.0).all()
@@ -117,6 +128,28 @@ def test_what_an_unloaded_plate_reads_is_ignored(sticks, walk):
         noisy.append(replace(plate, force=force, point=np.where(idle, nonsense, plate.point)))
     found, expected = analyze(sticks, replace(trial, loads=noisy)), analyze(sticks, trial)
     np.testing.assert_allclose(found.moments.values, expected.moments.values, atol=1e-6)
+
+
+def test_live_an_idle_plates_offset_does_not_pull_on_a_foot(sticks, walk):
+    trial = on_plates(walk, RIGHT, LEFT)
+    plate = trial.loads[0]
+    far = replace(plate, force=0 * plate.force + [0, 8, 0], point=0 * plate.point + [1, 0, 2])
+    found, expected = (
+        analyze(sticks, replace(trial, loads=[*trial.loads, *more]), causal=True)
+        for more in ([far], [])
+    )
+    np.testing.assert_allclose(found.moments.values, expected.moments.values, atol=1e-9)
+
+
+@pytest.mark.parametrize(("force_cutoff", "bound"), [(None, 0.04), (0, 0.08)])
+def test_a_runner_hits_one_plate_and_the_other_steps_are_filled(sticks, force_cutoff, bound):
+    """Estimates have the motion's band, so they are further from unfiltered forces."""
+    run = Gait(speed=3.0, period=0.7, duty=0.33, seconds=2).trial()
+    found = analyze(sticks, on_plates(run, (1.8, 2.7)), force_cutoff=force_cutoff)
+    assert errors(found, analyze(sticks, run, force_cutoff=force_cutoff), WEIGHT)[1] < bound
+    assert not during(found, "estimated_r", 0.6, 0.9).any()
+    assert during(found, "estimated_l", 1.0, 1.2).all()
+    assert not found.quality["unsupported"].any()
 
 
 def test_plates_that_stop_early_are_continued_by_estimates(sticks, walk, truth):

@@ -87,9 +87,12 @@ def test_plates_are_given_to_the_feet_that_the_lab_named(data, name):
     folder = data / "trials" / name
     model, described = load_folder(folder)
     files = {"forces": folder / "grf.mot", "ik_setup": folder / "ik_setup.xml"}
-    guessed = myostage.analyze(model, myostage.load_trial(folder / "markers.trc", **files))
-    expected = myostage.analyze(model, described)
-    np.testing.assert_allclose(guessed.moments.values, expected.moments.values, atol=1e-6)
+    plates = myostage.load_trial(folder / "markers.trc", **files)
+    for options in ({"fill_steps": False}, {"fill_steps": True}, {"causal": True}):
+        slack = 3 if "causal" in options else 1e-6  # live, the lightest loads count as noise
+        guessed, expected = (myostage.analyze(model, t, **options) for t in (plates, described))
+        np.testing.assert_allclose(guessed.moments.values, expected.moments.values, atol=slack)
+        assert guessed.summary["flagged_s"] == expected.summary["flagged_s"]
 
 
 def test_live_leg_moments_follow_the_offline_ones(data):

@@ -42,6 +42,9 @@ def replay(
             kept[t] = values[0]
         for flag in flags:
             record.flags[flag][t] = True
+        if not flags & {"estimated_r", "estimated_l"} and not setting.seated:
+            # The measured forces are judged again afterwards, with hindsight.
+            record.flags["unsupported"][t] = stream.loads.doubtful and "unsolved" not in flags
         record.limit_frames += stream.limited
         record.add_marker_errors(slice(t, t + 1), stream.tracker.names, stream.errors)
         for body, link in stream.loads.bodies.items():

@@ -13,8 +13,8 @@ from myostage.support.arrays import Bools, Floats
 from myostage.support.errors import MyostageError
 
 LOADED = 0.05  # share of body weight above which a plate is in contact
-_CLEARLY_NEARER = 1.5
-_OFF_THE_FOOT = 0.35  # m
+CLEARLY_NEARER = 1.5
+OFF_THE_FOOT = 0.35  # m
 
 
 class Feet:
@@ -77,7 +77,7 @@ class Feet:
         for (start, stop), first, last in zip(contacts, edges, edges[1:], strict=False):
             misses = self.misses(q[start:stop], wrenches[start:stop]).sum(axis=0)
             out[first:last, np.argmin(misses)] = wrenches[first:last]
-            unclear[start:stop] = len(misses) > 1 and misses.max() < _CLEARLY_NEARER * misses.min()
+            unclear[start:stop] = len(misses) > 1 and misses.max() < CLEARLY_NEARER * misses.min()
         out[np.isnan(wrenches).any(axis=1)] = np.nan
         return out, unclear
 
@@ -91,12 +91,12 @@ class Feet:
                 continue
             distances = self.misses(q[some], wrenches[some, k]).sum(axis=0) / size.sum()
             own, nearest = distances[self.bodies.index(body)], int(np.argmin(distances))
-            if own > _CLEARLY_NEARER * distances[nearest] and distances[nearest] < _OFF_THE_FOOT:
+            if own > CLEARLY_NEARER * distances[nearest] and distances[nearest] < OFF_THE_FOOT:
                 problems.append(
                     f"The force on {body} lies under {self.bodies[nearest]}. Check that left and "
                     "right are not swapped."
                 )
-            elif own > _OFF_THE_FOOT:
+            elif own > OFF_THE_FOOT:
                 problems.append(
                     f"The force on {body} passes {own:.2f} m from it. Check the centre of "
                     "pressure's unit (metres) and axes."

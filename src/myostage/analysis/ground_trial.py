@@ -53,7 +53,8 @@ class TrialGround:
             self._adrift = ground.adrift(stance, free) & steady
         self._known = known
         if not loads.on_feet:
-            self._mix(free, np.ones(free.shape[:2]), left)
+            self._mix(free, np.ones(free.shape[:2]))
+            self._check(left, known)
         elif setting.seated:
             for plate in loads.plates:
                 self._flag("unsupported", loads.assign(plate, np.zeros(len(free), bool)))
@@ -107,39 +108,47 @@ class TrialGround:
         missed = beside | steps.unaccounted(_smoothed(measured, smoothing, rate), steady, shared)
         spoilt = steps.whole_steps(missed | unclear[:, None], measured)
         spoilt |= np.isnan(measured).any(axis=2)
-        shares = np.column_stack([eased(each | shared, rate) for each in spoilt.T])
-        if shares.any():
-            whole = eased(shared, rate) * (1 - eased(np.any(spoilt, axis=1), rate))
-            self._fill(free, left, np.nan_to_num(measured), shares, whole)
-        self._describe(shared, spoilt, measured, shares)
+        for start, stop in gaps.runs(shared):
+            # With one foot partly off a shared plate, the plate's sum is of no use.
+            spoilt[start:stop] |= spoilt[start:stop].any()
+        self._describe(shared & ~spoilt.any(axis=1), spoilt, measured)
+        if (shared & ~spoilt[:, 0]).any():
+            self._split(np.nan_to_num(measured).sum(axis=1), eased(shared & ~spoilt[:, 0], rate))
+        if spoilt.any():
+            self._fill(free, np.column_stack([eased(each, rate) for each in spoilt.T]))
+            self._check(left, np.any(spoilt, axis=1))
 
-    def _fill(
-        self, free: Floats, left: Floats, measured: Floats, shares: Floats, whole: Floats
-    ) -> None:
-        """Use the other foot's measured force, or where the plates have the `whole`, their sum."""
-        ground, stance, total = self._ground, self._stance, measured.sum(axis=1)
-        if whole.any():
-            split = ground.share(stance._replace(needed=total), self._grounds, ground.both)[0]
-            # What the split leaves of a measured total is real, and goes back on the feet.
-            sizes = np.linalg.norm(split[:, :, :3], axis=2, keepdims=True) + 1e-9
-            split += sizes / sizes.sum(axis=1, keepdims=True) * (total - split.sum(axis=1))[:, None]
-            free = free + whole[:, None, None] * (split - free)
-        estimated = free.copy()
+    def _split(self, total: Floats, share: Floats) -> None:
+        """Divide a measured total between the feet."""
+        ground = self._ground
+        split = ground.share(self._stance._replace(needed=total), self._grounds, ground.both)[0]
+        # What that leaves over was measured too, so it goes back on the feet.
+        sizes = np.linalg.norm(split[:, :, :3], axis=2, keepdims=True) + 1e-9
+        split += sizes / sizes.sum(axis=1, keepdims=True) * (total - split.sum(axis=1))[:, None]
+        self._mix(split, np.column_stack([share] * len(self._sides)))
+
+    def _fill(self, free: Floats, shares: Floats) -> None:
+        """A foot gets what the other's measured force leaves, or its `free` estimate if none."""
+        measured, estimated = np.nan_to_num(self._loads.sums()[0]), free.copy()
         for f in np.flatnonzero(shares.any(axis=0)):
-            rest = stance._replace(needed=stance.needed - total + measured[:, f])
-            alone = ground.share(rest, self._grounds, np.arange(shares.shape[1]) == f)[0][:, f]
-            estimated[:, f] += (1 - shares[:, -1 - f, None]) * (alone - free[:, f])
-        self._mix(estimated, shares, left * (1 - whole[:, None]))
+            usable = np.arange(len(self._sides)) == f
+            rest = self._stance.needed - measured[:, ~usable].sum(axis=1)
+            alone = self._ground.share(self._stance._replace(needed=rest), self._grounds, usable)[0]
+            estimated[:, f] += (1 - shares[:, -1 - f, None]) * (alone[:, f] - free[:, f])
+        self._mix(estimated, shares)
 
-    def _mix(self, estimated: Floats, shares: Floats, left: Floats) -> None:
+    def _mix(self, estimated: Floats, shares: Floats) -> None:
         """Put in each foot's estimate, to the extent of its `shares` (frames, feet)."""
         loads = self._loads
         for body in loads.by_body.keys() & loads.feet.owners:
             kept = 1 - shares[:, loads.feet.owners[body], None]
-            loads.by_body[body] = kept * np.nan_to_num(loads.by_body[body])
+            loads.by_body[body] = np.where(kept > 0, kept * loads.by_body[body], 0)
         for f, body in enumerate(loads.feet.bodies):
             loads.add(body, shares[:, f, None] * estimated[:, f])
             self._flag(f"estimated_{self._sides[f]}", shares[:, f] > 0)
+
+    def _check(self, left: Floats, estimated: Bools) -> None:
+        """Flag the `estimated` frames in which feet on the floor cannot be carrying the body."""
         count = 2 * round(AVERAGING * self._rate / 2) + 1
         sums = np.cumsum(np.pad(left, ((count // 2 + 1, count // 2), (0, 0)), "reflect"), axis=0)
         share = excess((sums[count:] - sums[:-count]) / count, self._grounds["noise"][0])
@@ -149,9 +158,9 @@ class TrialGround:
         for start, stop in gaps.runs(self._adrift):
             failing[start:stop] |= stop - start >= _BRIEFEST * self._rate
         failing = gaps.widened(failing, round(_BRIEFEST * self._rate))
-        self._flag("unsupported", failing & shares.any(axis=1) & self._known)
+        self._flag("unsupported", failing & estimated & self._known)
 
-    def _describe(self, shared: Bools, spoilt: Bools, measured: Floats, shares: Floats) -> None:
+    def _describe(self, shared: Bools, spoilt: Bools, measured: Floats) -> None:
         record, rows = self._record, self._wanted
 
         def when(frames: Bools) -> str:
@@ -186,3 +195,21 @@ def _smoothed(measured: Floats, cutoff: float, rate: float) -> Floats:
     flat = np.nan_to_num(measured).reshape(len(measured), -1)
     smooth: Floats = filters.low_pass(flat, cutoff, rate).reshape(measured.shape) + 0 * measured
     return smooth
+
+
+def differentiate_to_the_ends(values: Floats, cutoff: float, rate: float) -> Floats:
+    """As `filters.differentiate`, whose mirrored ends have no acceleration, but keeping theirs.
+
+    A walker with none would seem to stand on both feet. Each end bends as a parabola through
+    its last half period does.
+    """
+    count = max(round(0.5 * rate / cutoff), 4) if cutoff else 4
+    if len(values) < 2 * count:
+        return filters.differentiate(values, cutoff, rate)
+    steps = np.arange(1, min(2 * count, len(values) - 1) + 1)
+    ends = []
+    for data in (values, values[::-1]):
+        bend = np.polyfit(np.arange(count), data[:count], 2)[0]
+        ends.append(2 * data[0] - data[steps] + 2 * np.outer(steps**2, bend))
+    padded = np.vstack([ends[0][::-1], values, ends[1]])
+    return filters.differentiate(padded, cutoff, rate)[:, len(steps) : -len(steps)]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from myostage.analysis.feet import LOADED, Feet
+from myostage.analysis.feet import CLEARLY_NEARER, LOADED, OFF_THE_FOOT, Feet
 from myostage.analysis.loads import link_of, wrench_in_world
 from myostage.model.model import Parts
 from myostage.model.spec import GROUND
@@ -14,6 +14,9 @@ from myostage.signals.filters import CausalFilter, causal_delay
 from myostage.signals.trial import Load
 from myostage.support.arrays import Floats
 from myostage.support.errors import MyostageError
+
+_MEMORY = 0.1  # s
+_SHARED = 0.5  # of body weight; a plate with less is hardly carrying both feet
 
 
 class LiveLoads:
@@ -37,10 +40,12 @@ class LiveLoads:
         self._lag = (causal_delay(motion_cutoff) - causal_delay(cutoff)) * rate  # frames
         self._recent: deque[Floats] = deque(maxlen=math.floor(self._lag) + 2)
         self._votes: dict[int, Floats] = {}
+        self._memory = math.exp(-1 / (_MEMORY * rate))
+        self.doubtful = False  # in the last frame, a plate may have had both feet on it
 
     def gather(self, loads: Sequence[Load], q: Floats) -> Floats | None:
         """Each link's wrench, flattened, or None if a value is missing."""
-        wrenches = np.zeros((len(self.links), 6))
+        wrenches, self.doubtful = np.zeros((len(self.links), 6)), False
         for k, load in enumerate(loads):
             wrench = self._wrench(load, q)
             if self._feet.bear(load.body):
@@ -77,15 +82,22 @@ class LiveLoads:
         return [fx, fy, fz, tx + y * fz - z * fy, ty + z * fx - x * fz, tz + x * fy - y * fx]
 
     def _foot_under(self, plate: int, wrench: Floats, q: Floats) -> str | None:
-        """The foot that has been nearest since this contact began."""
+        """The foot that has been nearest of late, in this contact."""
         self._feet.require()
         if not wrench.any():
             self._votes.pop(plate, None)
             return None
-        votes = self._feet.misses(q[None], wrench[None])[0] + self._votes.pop(plate, 0)
-        if np.linalg.norm(wrench[:3]) > LOADED * self._parts.weight:
+        misses, size = self._feet.misses(q[None], wrench[None])[0], np.linalg.norm(wrench[:3])
+        votes = misses + self._votes.pop(plate, 0) * self._memory
+        foot = int(np.argmin(votes))
+        if size > LOADED * self._parts.weight:
             self._votes[plate] = votes
-        return self._feet.bodies[np.argmin(votes)]
+        elif misses[foot] > OFF_THE_FOOT * size:
+            return None  # an idle plate's noise
+        if size > _SHARED * self._parts.weight and len(votes) > 1:
+            unclear = votes.max() < CLEARLY_NEARER * votes.min()
+            self.doubtful |= bool(unclear or misses[foot] > CLEARLY_NEARER * misses.min())
+        return self._feet.bodies[foot]
 
     def advance(self, wrenches: Floats, frames: int) -> Floats:
         """Filtered wrenches (1, links, 6), `frames` after the last. With 0 frames, start anew."""

@@ -54,11 +54,13 @@ class Measured:
             self.add(body, assigned[:, f])
             used += [body] * bool(shared.any() or np.nan_to_num(assigned[:, f]).any())
         doubt = " Some steps had no clearly nearest foot, and are flagged." * bool(unclear.any())
+        name = (
+            plate.name if plate.name.casefold().startswith("plate") else f"the plate {plate.name}"
+        )
         self.notes.append(
-            f"Guessed that the plate {plate.name} is under {' and '.join(used)}; set it with "
-            f"--loads.{doubt}"
+            f"Guessed that {name} is under {' and '.join(used)}; set it with --loads.{doubt}"
             if used
-            else f"The plate {plate.name} carries no step, and was left out."
+            else f"Left out {name}, which carries no step."
         )
         return unclear
 

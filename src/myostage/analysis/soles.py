@@ -46,10 +46,8 @@ class Soles:
         self.standing_height = float(
             (masses[1:] @ centres[1:] / masses[1:].sum() - sole) @ parts.up
         )
-        trunk = parts.tree.links["parent"][self._legs[0][0]]
-        self.seat = next(
-            b.name for b in parts.spec.bodies if parts.skeleton.seats[b.name][0] == trunk
-        )
+        seats = parts.skeleton.seats
+        self.seat = next(b.parent for b in parts.spec.bodies if seats[b.name][0] in self._legs[0])
 
     def follow(self, unmeasured: Bools) -> bool:
         """Whether the data say where the feet are: they give each hip and knee, and the height."""

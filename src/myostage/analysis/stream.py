@@ -91,7 +91,10 @@ class Stream:
             "no_force_data": wrenches is None,
             "unsupported": wrenches is not None
             and estimated is None
-            and self._support.fails(out.moments, self.wrenches[:, :, :3].sum(axis=1))[0],
+            and (
+                self.loads.doubtful
+                or self._support.fails(out.moments, self.wrenches[:, :, :3].sum(axis=1))[0]
+            ),
         }
         if missing.any():
             unknown = frame.time - self._known_at > LONGEST_BRIDGE + 0.01 / self._rate

@@ -57,7 +57,9 @@ def judge(parts: Parts, naming: Naming, record: Record) -> dict[str, Any]:
     limits = {parts.names[c]: int(record.limit_frames[c]) for c in record.limit_frames.nonzero()[0]}
     unmeasured = [parts.names[c] for c in np.flatnonzero(record.unmeasured)]
     intervals = {
-        flag: [record.time[[start, stop - 1]].tolist() for start, stop in runs(mask)] if mask.any() else []
+        flag: [record.time[[start, stop - 1]].tolist() for start, stop in runs(mask)]
+        if mask.any()
+        else []
         for flag, mask in record.flags.items()
     }
     notes = [*record.notes, *ground_verdict.notes(parts, record, judged)]

@@ -3,8 +3,6 @@
 import math
 from collections.abc import Callable
 
-import numpy as np
-
 from myostage.analysis.causal import replay
 from myostage.analysis.floor import Setting
 from myostage.analysis.ground_survey import survey_afterwards
@@ -80,10 +78,7 @@ def analyze(
         )
     measured = record.wrenches[:, :, :3].sum(axis=1)
     failing = Support(parts).failing_stretches(record.outputs.moments, measured, trial.rate)
-    flagged = record.flags["unsupported"]
-    record.flags["unsupported"] = np.where(
-        record.estimated, flagged, failing | (flagged & (not causal))
-    )
+    record.flags["unsupported"] |= failing & ~record.estimated
     if record.footing.floor is None and record.loaded_bodies:
         survey_afterwards(parts, trial, setting, record)
     if not plates and trial.loads:

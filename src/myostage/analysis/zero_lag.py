@@ -9,7 +9,7 @@ from myostage.analysis.floor import Setting
 from myostage.analysis.given_angles import given_angles
 from myostage.analysis.ground import Ground, ground_for
 from myostage.analysis.ground_survey import Survey
-from myostage.analysis.ground_trial import TrialGround
+from myostage.analysis.ground_trial import TrialGround, differentiate_to_the_ends
 from myostage.analysis.loads import link_of
 from myostage.analysis.measured import Measured
 from myostage.analysis.record import LONGEST_BRIDGE, Naming, Record, new_record
@@ -141,7 +141,7 @@ class ZeroLagRun:
         record, setting, rate = self.record, self._setting, self._trial.rate
         stance = new_stance(len(q), len(ground.both))
         for block in _blocks(0, len(q)):
-            found = ground.stance(self._motion(q, block, cutoff)[1])
+            found = ground.stance(self._motion(q, block, cutoff, keep_bend=True)[1])
             for whole, part in zip(stance, found, strict=True):
                 whole[block] = part
         stance.needed[:] -= np.nan_to_num(loads.sums()[1])
@@ -154,13 +154,16 @@ class ZeroLagRun:
             setting, 0 if 0 < force_cutoff <= cutoff else cutoff, known, known & ~self._edges
         )
 
-    def _motion(self, q: Floats, block: slice, cutoff: float) -> tuple[Floats, Floats]:
+    def _motion(
+        self, q: Floats, block: slice, cutoff: float, keep_bend: bool = False
+    ) -> tuple[Floats, Floats]:
         """A block's channels as they are, and filtered with their derivatives."""
         reach = filters.reach(cutoff, self._trial.rate)
         first = max(block.start - reach, 0)
         inner = _shifted(block, -first)
         channels = self._solver.channels(q[first : block.stop + reach])
-        motion = filters.differentiate(channels, cutoff, self._trial.rate)[:, inner]
+        differentiate = differentiate_to_the_ends if keep_bend else filters.differentiate
+        motion = differentiate(channels, cutoff, self._trial.rate)[:, inner]
         return channels[inner], np.ascontiguousarray(motion)
 
     def solve(

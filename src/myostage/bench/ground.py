@@ -20,7 +20,7 @@ def ground_cost(model: Model, trial: Trial) -> dict[str, float]:
         name: stepping(Analyzer(model, trial.rate), each, _ROUNDS, _BATCH)
         for name, each in trials.items()
     }
-    figures = {}
+    figures: dict[str, float] = {}
     frames = len(trial.time[trial.rows(*trial.span)])
     for how, jobs, count in (("whole", whole, frames), ("live", live, _BATCH)):
         seconds = median_seconds(dict(jobs), _ROUNDS)
