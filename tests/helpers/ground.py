@@ -33,6 +33,7 @@ def figure_xml(size=1.0, limbs=1.0, planar=False):
         return "" if flat else f'<joint name="{name}" axis="{axis}" armature="0"/>'
 
     bone = [(0.06, 0, -0.1), (-0.05, 0.05, -0.25), (0, -0.06, -0.4)]
+    shoe = [(-0.06, 0, 0), (0.15, 0.04, 0), (0.1, -0.05, 0)]
     legs = "".join(
         f"""<body name="thigh_{s}" pos="{at(0, y, 0)}">
         {hinge(f"hip_roll_{s}", "1 0 0")}{hinge(f"hip_{s}", "0 -1 0")}
@@ -41,7 +42,7 @@ def figure_xml(size=1.0, limbs=1.0, planar=False):
         {part(f"shank_{s}", 3 * limbs, (0, 0, -0.2), bone)}
         <body name="foot_{s}" pos="{at(0, 0, -BONE)}">
         {hinge(f"ankle_{s}", "0 -1 0")}{hinge(f"ankle_roll_{s}", "1 0 0")}
-        {part(f"foot_{s}", limbs, (0.05, 0, -0.04), [(-0.06, 0, 0), (0.15, 0.04, 0), (0.1, -0.05, 0)])}
+        {part(f"foot_{s}", limbs, (0.05, 0, -0.04), shoe)}
         <geom type="box" pos="{at(0.07, 0, 0.01 - ANKLE)}" size="{at(0.12, 0.04, 0.01)}"/>
         </body></body></body>"""
         for s, y in (("r", -HIP_WIDTH), ("l", HIP_WIDTH))

@@ -56,7 +56,7 @@ def notes(parts: Parts, record: Record, judged: Bools) -> list[str]:
     if record.footing.noise > _NOISY:
         found.append(
             f"The motion is noisy, or the trunk is not tracked: {record.footing.noise:.0%} of body "
-            "weight is usually left unexplained, so the estimate is rough. A lower --cutoff may help."
+            "weight is usually left unexplained, so the estimate is rough. Try a lower --cutoff."
         )
     if (judged & ~estimated).any():
         return [*found, "Residuals are judged only where every force was measured."]

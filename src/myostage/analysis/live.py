@@ -1,6 +1,5 @@
 """One frame at a time, with a filter that only looks back."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
