@@ -130,6 +130,28 @@ def test_what_an_unloaded_plate_reads_is_ignored(sticks, walk):
     np.testing.assert_allclose(found.moments.values, expected.moments.values, atol=1e-6)
 
 
+def test_live_an_idle_plates_offset_does_not_pull_on_a_foot(sticks, walk):
+    trial = on_plates(walk, RIGHT, LEFT)
+    plate = trial.loads[0]
+    far = replace(plate, force=0 * plate.force + [0, 8, 0], point=0 * plate.point + [1, 0, 2])
+    found, expected = (
+        analyze(sticks, replace(trial, loads=[*trial.loads, *more]), causal=True)
+        for more in ([far], [])
+    )
+    np.testing.assert_allclose(found.moments.values, expected.moments.values, atol=1e-9)
+
+
+@pytest.mark.parametrize(("force_cutoff", "bound"), [(None, 0.04), (0, 0.08)])
+def test_a_runner_hits_one_plate_and_the_other_steps_are_filled(sticks, force_cutoff, bound):
+    """Estimates have the motion's band, so they are further from unfiltered forces."""
+    run = Gait(speed=3.0, period=0.7, duty=0.33, seconds=2).trial()
+    found = analyze(sticks, on_plates(run, (1.8, 2.7)), force_cutoff=force_cutoff)
+    assert errors(found, analyze(sticks, run, force_cutoff=force_cutoff), WEIGHT)[1] < bound
+    assert not during(found, "estimated_r", 0.6, 0.9).any()
+    assert during(found, "estimated_l", 1.0, 1.2).all()
+    assert not found.quality["unsupported"].any()
+
+
 def test_plates_that_stop_early_are_continued_by_estimates(sticks, walk, truth):
     trial = on_plates(walk, RIGHT, LEFT)
     fields = ("time", "force", "point", "torque")
