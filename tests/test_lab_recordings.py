@@ -7,6 +7,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import myostage
+from myostage.analysis.emg import compare
 from myostage.formats.orientation import turned
 from myostage.formats.storage import read_storage, write_storage
 from myostage.formats.trc import write_trc
@@ -59,10 +60,14 @@ def test_the_built_in_body_gives_opensims_walk_and_its_calfs_emg(walk, scaled, f
     assert (off < [8, 8, 5, 5, 5, 5]).all()
     assert shares.max() < 0.15
     assert walk.model.mass == pytest.approx(85.07, rel=0.02)
-    for name, channel in walk.summary["emg"].items():
-        print(name, channel, scaled[2].summary["emg"][name]["correlation"])
-    assert walk.summary["emg"]["GAS"]["correlation"] > 0.8
-    assert walk.summary["emg"]["SOL"]["correlation"] > 0.65
+    theirs = read_storage(folder / "opensim" / "activation.sto", "").series
+    time = walk.activations.time
+    ours = compare(scaled[1].emg, walk.activations, (time > 0.445) & (time < 1.805), 0)
+    for a, b in zip(ours, compare(scaled[1].emg, theirs, theirs.time > 0, 0), strict=True):
+        print(a.name, *(round(each.summary()["correlation"], 2) for each in (a, b)))
+    for emg in (walk.summary["emg"], {each.name: each.summary() for each in ours}):
+        assert emg["GAS"]["correlation"] > 0.8
+        assert emg["SOL"]["correlation"] > 0.65
 
 
 def test_a_generic_osim_gives_opensims_walk(data, folder):

@@ -70,7 +70,11 @@ def with_effort(motion: Motion, loads: Sequence[LoadRecord] = ()) -> Motion:
     if len(motion.time) < _FEWEST_FRAMES:
         note = "There are too few frames to compute moments and muscle forces."
         return replace(motion, notes=[*motion.notes, note])
-    angles = Series(motion.time, parts_of(motion.model).names, motion.angles)
+    parts = parts_of(motion.model)
+    # Legs that the file does not give must not be taken for legs that stand.
+    idle = (motion.angles == motion.angles[0]).all(axis=0) & np.isin(parts.names, list(_leg_joints(parts)))
+    kept = np.flatnonzero(~idle if idle.sum() == len(_leg_joints(parts)) else np.ones_like(idle))
+    angles = Series(motion.time, [parts.names[c] for c in kept], motion.angles[:, kept])
     rate = round(float((len(motion.time) - 1) / (motion.time[-1] - motion.time[0])), 9)
     trial = Trial(name=motion.name, rate=rate, angles=angles, angle_unit="radians", loads=loads)
     try:
@@ -108,9 +112,7 @@ def blank_legs(motion: Motion, frames: Bools | None = None) -> None:
     rows = np.ones(len(motion.time), bool) if frames is None else frames
     parts = parts_of(motion.model)
     legs = _leg_bodies(parts)
-    steps = [step for body in parts.spec.bodies if body.name in legs for step in body.steps]
-    joints = {step.coordinate for step in steps if isinstance(step, spec.Motion)}
-    joints |= {parts.names[c] for c in np.flatnonzero(parts.tree.coordinates["root"])}
+    joints = _leg_joints(parts) | {parts.names[c] for c in np.flatnonzero(parts.tree.coordinates["root"])}
     muscles = {m.name for m in parts.spec.muscles if any(p.body in legs for p in m.points)}
     tables = (motion.moments, joints), (motion.activations, muscles), (motion.forces, muscles)
     for series, names in tables:
@@ -118,6 +120,12 @@ def blank_legs(motion: Motion, frames: Bools | None = None) -> None:
             series.values[np.ix_(rows, np.isin(series.names, list(names)))] = np.nan
     if frames is None:
         motion.notes.append(_NO_GROUND)
+
+
+def _leg_joints(parts: Parts) -> set[str]:
+    legs = _leg_bodies(parts)
+    steps = [step for body in parts.spec.bodies if body.name in legs for step in body.steps]
+    return {step.coordinate for step in steps if isinstance(step, spec.Motion)}
 
 
 def _leg_bodies(parts: Parts) -> set[str]:

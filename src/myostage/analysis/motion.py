@@ -14,7 +14,7 @@ from myostage.signals.trial import Trial
 from myostage.support.arrays import Floats
 
 _LABELS = {
-    "unsupported": "Forces missing: leg muscles are wrong here",
+    "unsupported": "Support unknown: leg muscles are wrong here",
     "estimated_r": "Estimated ground forces",
     "estimated_l": "Estimated ground forces",
 }

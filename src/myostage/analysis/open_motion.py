@@ -94,7 +94,7 @@ def _open_trial(
     if not markers:
         moments, muscles = files.one(Kind.MOMENTS), files.all(Kind.MUSCLES)
         return table_motion(model, trial, moments, muscles, summary)
-    motion = analysed(model, trial, files.static and load_trial(files.static), mass)
+    motion = analysed(model, trial, load_trial(files.static) if files.static else None, mass)
     # Stamps in a file are rounded, and a motion's are even.
     motion.time = regular_times(motion.time, trial.rate)
     for series in (motion.moments, motion.activations, motion.forces, motion.markers):
