@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numba
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -14,7 +15,6 @@ from myostage.analysis import zero_lag
 from myostage.analysis.whole import analyze
 from myostage.kernels import pushes
 from myostage.kernels.contact import FRICTION
-from myostage.kernels.jit import numba
 from myostage.signals.trial import LoadRecord
 
 from helpers.ground import ANKLE, BONE, G, Gait, as_markers, errors, figure, moved, simulated
@@ -265,6 +265,22 @@ def test_a_carried_load_stays_and_presses_on_the_feet(person, causal):
     )
     result = analyze(person, replace(trial, loads=[bag]), plates=False, causal=causal)
     np.testing.assert_allclose(force(result, "l")[:, 1], (WEIGHT + 100) / 2, rtol=1e-3)
+
+
+@pytest.mark.parametrize("frames", [1, 2, 7])
+@pytest.mark.parametrize("cutoff", [0, 6])
+def test_the_briefest_trials_stand_on_both_feet(person, frames, cutoff):
+    result = analyze(person, held(person, {"up": 0.97}, frames / 100), cutoff=cutoff)
+    np.testing.assert_allclose(force(result, "r")[:, 1], WEIGHT / 2, rtol=1e-3)
+
+
+def test_standing_on_one_leg_puts_nothing_on_the_other(person):
+    raised = {"hip_l": 0.4, "knee_l": 0.8, "ankle_l": 0.4}
+    result = analyze(
+        person, held(person, {"up": 0.97, "hip_roll_r": 0.08, "ankle_roll_r": -0.08} | raised)
+    )
+    assert not force(result, "l").any()
+    assert not result.summary["frames_unsupported"]
 
 
 def test_nothing_is_estimated_for_legs_that_were_not_seen(person):
