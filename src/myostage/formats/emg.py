@@ -11,7 +11,8 @@ from myostage.formats.points import distinct
 from myostage.signals.series import Series
 from myostage.support.errors import listed
 
-_VOLTS = {"v": 1.0, "volt": 1.0, "volts": 1.0, "mv": 1e-3, "uv": 1e-6, "\u03bcv": 1e-6}
+VOLTS = {"v": 1.0, "volt": 1.0, "volts": 1.0, "mv": 1e-3, "uv": 1e-6, "\u03bcv": 1e-6}
+VOLTS |= {"millivolt": 1e-3, "millivolts": 1e-3, "microvolt": 1e-6, "microvolts": 1e-6}
 _MUSCLE = re.compile(
     r"gastr|soleus|tib\w* ?(ant|post)|vast|rect\w* ?(fem|abd)|[bt]i(ceps|c? ?fem)|triceps"
     r"|semi ?[tm]|glut|perone|fibularis|hamstr|quadric|adductor|abductor|tensor|sartor|gracil"
@@ -50,7 +51,7 @@ def emg_among(
     """
     labels, blank = analogs.names, [""] * len(analogs.names)
     repeats, named, unnamed = Counter(labels), dict[int, str](), dict[int, str]()
-    factors = [_VOLTS.get(unit.casefold()) for unit in units or blank]
+    factors = [VOLTS.get(unit.casefold()) for unit in units or blank]
     for k, (label, description) in enumerate(zip(labels, descriptions or blank, strict=True)):
         name, about = _plain(label), _plain(description)
         electric = factors[k] or not units or units[k].casefold() in ("", "au", "a.u.", "%")

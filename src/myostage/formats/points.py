@@ -79,10 +79,15 @@ def distinct(names: Sequence[str], notes: list[str]) -> list[str]:
     return found
 
 
+def length_unit(unit: str) -> str:
+    """The short name, if `unit` is one of `METRES` spelled out."""
+    return _SPELLINGS.get(unit.lower()[:3], unit.lower())
+
+
 def metres(unit: str | None, positions: Floats, path: Path, notes: list[str]) -> float:
     """How long a unit is. With none, it is guessed."""
     if unit and number(unit) is None:
-        unit = _SPELLINGS.get(unit.lower()[:3], unit.lower())
+        unit = length_unit(unit)
         if unit not in METRES:
             raise unknown_name("unit of length", unit, METRES, str(path))
         return METRES[unit]
