@@ -34,6 +34,7 @@ def bench(
         os.environ[f"{library}_NUM_THREADS"] = "1"
     from myostage.bench import commands
     from myostage.bench.stage import stage_figures
+    from myostage.bench.subject import subject_figures
     from myostage.bench.versus_mujoco import versus_mujoco
     from myostage.bench.versus_opensim import versus_opensim
 
@@ -51,6 +52,8 @@ def bench(
         show("A recorded trial, and OpenSim", None)
         absent = {"skipped": "There is no recorded trial. Give one with --trial."}
         figures["recorded"] = versus_opensim(trial) if trial else absent
+        if trial and find_spec("opensim"):
+            figures["subject"] = subject_figures(trial)
         if full:
             show("Start-up and long trials", None)
             figures["start_up"] = commands.start_up()
@@ -66,6 +69,15 @@ def _print_stages(title: str, microseconds: dict[str, float]) -> None:
     for stage, value in microseconds.items():
         table.add_row(f"  {stage if ' ' in stage else stage.replace('_', ' ')}", f"{value:,.1f}")
     out.print(table)
+
+
+def _print_ground(costs: dict[str, dict[str, float]]) -> None:
+    table = new_table("Ground forces, us a frame", "Measured", "Estimated", "Ratio")
+    for name, cost in costs.items():
+        for how in ("whole", "live"):
+            times = (f"{cost[f'{how}_{source}_us']:,.0f}" for source in ("measured", "estimated"))
+            table.add_row(f"  {name}, {how}", *times, f"{cost[f'{how}_ratio']:.2f}")
+    out.print("", table)
 
 
 def _print_stage(stage: dict[str, Any]) -> None:
@@ -102,6 +114,15 @@ def _print(figures: dict[str, Any]) -> None:
     live = {"live (Analyzer.step)": "analyzer_step_us", "MuJoCo's mj_forward": "mj_forward_us"}
     _print_stages(title, built_in["myostage_us"] | {k: built_in[key] for k, key in live.items()})
     out.print(f"A live frame takes {built_in['step_over_mj_forward']:.2f} mj_forward", style="bold")
+    runs = {recorded.get("trial", ""): recorded, "built-in body": built_in}
+    _print_ground(
+        {name: run["ground_forces"] for name, run in runs.items() if "ground_forces" in run}
+    )
+    if "opensim_s" in (subject := figures.get("subject", {})):
+        out.print(
+            f"\nFitting a subject takes {subject['fit_s']:.2f} s ({subject['fit_built_in_s']:.2f} "
+            f"s on the built-in body), and OpenSim's scale tool {subject['opensim_s']:.2f} s."
+        )
     _print_stage(figures["stage"])
     if "start_up" in figures:
         first, later = figures["start_up"].values()
