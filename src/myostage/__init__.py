@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from myostage.model.subject import Subject
     from myostage.signals.series import Sample, Series
     from myostage.signals.trial import Frame, Load, Trial
+    from myostage.stage.live.entry import Live
     from myostage.support.errors import MyostageError
 
 __version__ = "0.1.0"
@@ -25,6 +26,7 @@ __all__ = [
     "Analyzer",
     "Frame",
     "Instant",
+    "Live",
     "Load",
     "Model",
     "MyostageError",
@@ -45,6 +47,7 @@ _HOMES = {
     "Analyzer": "analysis.live",
     "Frame": "signals.trial",
     "Instant": "analysis.live",
+    "Live": "stage.live.entry",
     "Load": "signals.trial",
     "Model": "model.model",
     "MyostageError": "support.errors",

@@ -77,12 +77,7 @@ def live(
         activity = LiveActivity(library, options)
 
     def connect() -> None:
-        for url in outputs or ():
-            activity.keeper.send_to(url)
-        with activity.session.held():
-            for url in sources or ():
-                out.print(f"Source: {activity.session.add(url)}", soft_wrap=True)
-            if record is not None:
-                activity.keeper.record(record)
+        for url in activity.keeper.begin(sources or [], outputs or [], record):
+            out.print(f"Source: {url}", soft_wrap=True)
 
     serve(library, [activity.screen.clip], port, lan, no_browser, activity, connect)

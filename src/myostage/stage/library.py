@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
 
-from myostage.analysis.motion import Motion
 from myostage.analysis.open_motion import group_motions, open_motion
 from myostage.analysis.routine import Routine, demo_routine
 from myostage.analysis.synthetic_walk import demo_walk

@@ -18,6 +18,7 @@ from myostage.model.model import Model, parts_of
 from myostage.signals.trial import Frame, Trial
 from myostage.stage.props_files import PropFiles
 from myostage.stage.puppet import Puppet
+from myostage.streams.packets import Packet
 from myostage.support.errors import MyostageError
 
 
@@ -76,7 +77,7 @@ class Analyst:
         if (last := self._moving) is not None and now - last.packet.arrived > REST:
             self._moving = None
             self._angles.rest()
-            update = self._posed(last._replace(time=now))
+            update = self._posed(last._replace(time=now, packet=Packet(arrived=now)))
             yield replace(update, held=not last.packet.bones and update.lines is None)
 
     def _posed(self, arrival: Arrival) -> Update:

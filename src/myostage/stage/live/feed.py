@@ -22,7 +22,8 @@ class Feed:
         self._waiting, self._stop = "", threading.Event()
         self._thread = threading.Thread(target=self._run, name=source.url, daemon=True)
 
-    def start(self) -> None:
+    def start(self, go: threading.Event) -> None:
+        self._go = go
         self._thread.start()
 
     def close(self) -> None:
@@ -30,10 +31,13 @@ class Feed:
         self._thread.join(5)
 
     def _run(self) -> None:
+        self._go.wait()
         failed = False
-        while not self._stop.is_set():
+        # A source closes its port as its run ends, so it is run even if it was stopped at once.
+        while not (failed and self._stop.is_set()):
             try:
-                return self._source.run(self, self._stop)
+                self._source.run(self, self._stop)
+                return
             except Exception as error:  # a device's library may raise anything
                 if not failed:
                     _log.exception("%s failed, and will be tried again", self.url)

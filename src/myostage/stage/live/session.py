@@ -40,7 +40,7 @@ class Session:
     def __init__(self, model: Model, options: Options) -> None:
         self.model, self.options = model, options
         self.files = PropFiles([] if options.assets is None else [Path(options.assets)])
-        self.on_update: list[Callable[[Update], None]] = []
+        self.on_update: list[Callable[[Update], object]] = []
         self.on_packet: list[Callable[[Arrival], None]] = []
         self.analyst: Analyst | None = None
         self._feeds: dict[str, Feed] = {}
@@ -72,12 +72,12 @@ class Session:
                 self._worker.start()
             feed = Feed(source, self._deliver)
             self._feeds = self._feeds | {url: feed}
-            feed.start()
+            feed.start(self._open)
         return url
 
     @contextmanager
     def held(self) -> Iterator[None]:
-        """Sources added within are opened, so that their faults show, but deliver only after."""
+        """Sources added within are opened, so that their faults show, but run only after."""
         self._open.clear()
         try:
             yield
@@ -103,7 +103,6 @@ class Session:
         return [feed.status() for feed in self._feeds.values()]
 
     def _deliver(self, feed: Feed, arrival: Arrival) -> None:
-        self._open.wait()
         packet = arrival.packet
         if packet.loads and not packet.markers:
             self._forces.add(arrival)
@@ -146,7 +145,7 @@ class Session:
             self._log_once(f"A packet from {feed.url} could not be analysed")
             feed.refuse(f"The packet could not be analysed ({error!r}).")
 
-    def _tell(self, listeners: Iterable[Callable[[Any], None]], news: object) -> None:
+    def _tell(self, listeners: Iterable[Callable[[Any], object]], news: object) -> None:
         for listener in tuple(listeners):
             try:
                 listener(news)
