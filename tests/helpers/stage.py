@@ -12,14 +12,15 @@ from PIL import Image
 from websockets.sync.client import connect
 
 from myostage.stage import messages
+from myostage.stage.live import messages as live
 from myostage.stage.server import Server
 
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 class Running:
-    def __init__(self, library, clips, port=0):
-        self.server = Server(library, clips, port, lan=False)
+    def __init__(self, library, clips, port=0, activities=()):
+        self.server = Server(library, clips, port, False, activities)
         self.url = self.server.access.local_url.rstrip("/")
         self.port = int(self.url.rpartition(":")[2])
         self._thread = threading.Thread(target=self.server.run, daemon=True)
@@ -55,7 +56,7 @@ class Viewer:
         self.socket.send(msgspec.msgpack.encode(message))
 
     def receive(self):
-        return msgspec.msgpack.decode(self.socket.recv(30), type=messages.ToBrowser)
+        return msgspec.msgpack.decode(self.socket.recv(30), type=messages.ToBrowser | live.ToBrowser)
 
     def until(self, kind, test=lambda message: True):
         for _ in range(2000):

@@ -53,7 +53,7 @@ class StageApp:
         self._loading = asyncio.Lock()
         self._activities = activities
         self._handlers = {kind: each for each in activities for kind in each.commands}
-        kinds: Any = Union[messages.FromBrowser, *self._handlers]  # type: ignore[valid-type]
+        kinds: Any = Union[messages.FromBrowser, *self._handlers]
         self._decoder = msgspec.msgpack.Decoder(kinds)
         host = Host(self.stage, self.viewers, library, self._loading)
         for activity in activities:

@@ -14,7 +14,7 @@ from myostage.signals.trial import Load
 
 _KEPT = 8000  # samples of each source
 _HELD = 0.03  # s for which a sample stands for instants that have none
-_SAME_CLOCK = 0.25  # s; two senders' clocks that seem this near to each other are one clock
+_SAME_CLOCK = 0.08  # s; two senders' clocks that seem this near to each other are one clock
 _UNKNOWN = (math.nan,) * 3
 
 

@@ -84,8 +84,8 @@ class LiveClip(Clip):
         now, muscles = update.instant, self._muscles(update)
         loaded = now.ground_forces.names
         ground = [now.ground_forces[name] if name in loaded else math.nan for name in _GROUND]
-        row = [muscles.activations, muscles.forces, now.angles.array, now.moments.array, ground]
-        self._history.add(when, np.concatenate(row))
+        row = [muscles.activations, muscles.forces, now.angles.array, now.moments.array]
+        self._history.add(when, np.concatenate([*row, np.array(ground)]))
 
     def _column(self, quantity: Quantity, name: str) -> tuple[History, int] | None:
         k = self._columns_by_key.get((quantity, name))

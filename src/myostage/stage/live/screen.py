@@ -26,7 +26,8 @@ class Screen:
         self._updates: deque[Update] = deque(maxlen=_UNREMEMBERED)
         self._runs: deque[Arrival] = deque(maxlen=_UNREMEMBERED)
         self._loop: asyncio.AbstractEventLoop | None = None
-        self._due, self._taken = False, self.latest
+        self._due = False
+        self._taken: Update | None = None
         self._shaping: asyncio.Task[None] | None = None
 
     def start(self, host: Host) -> None:
