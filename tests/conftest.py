@@ -6,9 +6,10 @@ from hypothesis import settings
 import myostage
 from myostage.stage.library import Library
 
-from helpers import osim, trials
+from helpers import labs, osim, trials
 from helpers.stage import Running
 
+labs.confine_lsl()
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
 

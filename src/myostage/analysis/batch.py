@@ -19,7 +19,7 @@ from myostage.support.errors import MyostageError, listed
 from myostage.support.files import PathLike, replacing
 
 _STAMP = ".finished"
-_SUFFIXES = (".c3d", ".trc")
+_SUFFIXES = (".c3d", ".trc", ".xdf")
 
 
 def analyze_many(

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from myostage.analysis.anatomy import Figure
+from myostage.analysis.anatomy import Figure, body_frames
 from myostage.analysis.hbm_muscles import lines_by_muscle
 from myostage.analysis.motion import Motion
 from myostage.analysis.retarget import Retargeter, completed, figure_of
@@ -68,6 +68,22 @@ def pose_of_bones(
     if root is not None:
         figure.move(q, root @ _WORLD.T - figure.middle(q, "thigh"))
     return q
+
+
+def bones_of_pose(figure: Figure, q: Floats) -> dict[str, Floats]:
+    """The reverse of `pose_of_bones`. The root's position goes by the name "root"."""
+    present = {bone: s for s, bone in _SEGMENTS.items() if s in figure.bodies}
+    axes = body_frames(figure.parts, q, [figure.bodies[s] for s in present.values()])[1]
+    turns = dict(zip(present, axes.swapaxes(0, 1), strict=True))
+    world: dict[str | None, Floats] = {None: np.tile(np.eye(3), (len(q), 1, 1))}
+    bones = {"root": figure.middle(q, "thigh") @ _WORLD}
+    for bone, parent in BONE_PARENTS.items():
+        world[bone] = world[parent]
+        if bone in present:
+            world[bone] = _WORLD.T @ turns[bone] @ figure.axes[present[bone]].T @ _WORLD
+        turn = Rotation.from_matrix(world[parent].swapaxes(1, 2) @ world[bone])
+        bones[bone] = turn.as_euler("XYZ", suppress_warnings=True)
+    return bones
 
 
 def _angles(figure: Figure, recording: Recording, notes: list[str]) -> Floats:

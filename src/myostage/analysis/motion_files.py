@@ -80,7 +80,7 @@ class MotionFiles:
         return lead and max(self.all(kind), key=lambda path: _likeness(path, lead), default=None)
 
 
-_OWN_SUFFIXES = (".c3d", ".bvh", ".trc", ".mot", ".sto", ".osim")
+_OWN_SUFFIXES = (".c3d", ".bvh", ".trc", ".mot", ".sto", ".osim", ".xdf")
 
 
 def is_static(path: Path) -> bool:

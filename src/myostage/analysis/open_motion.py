@@ -10,10 +10,12 @@ from myostage.analysis.effort import analysed, with_effort
 from myostage.analysis.from_bvh import bvh_motion
 from myostage.analysis.from_dflow import dflow_motion
 from myostage.analysis.from_tables import read_summary, still_motion, table_motion
+from myostage.analysis.from_xdf import recorded_model, recorded_motion
 from myostage.analysis.motion import Motion
 from myostage.analysis.motion_files import MotionFiles, group_motions
 from myostage.formats.kinds import Kind
 from myostage.formats.trial import load_trial
+from myostage.formats.xdf_chunks import is_xdf
 from myostage.model.loading import BUILT_IN, load_model
 from myostage.model.model import Model, parts_of
 from myostage.model.subject import FILE_NAME
@@ -90,7 +92,11 @@ def _open_trial(
     summary = read_summary(summary_file) if summary_file else None
     if model is None and summary_file and summary:
         model = _named_model(summary_file, summary, built_in, files.notes)
+    if model is None and is_xdf(lead):
+        model = recorded_model(lead, built_in, files.notes)
     model = model or _model_beside(lead, trial, files.notes) or built_in()
+    if not markers and is_xdf(lead):
+        return recorded_motion(lead, model, trial)
     if not markers:
         moments, muscles = files.one(Kind.MOMENTS), files.all(Kind.MUSCLES)
         return table_motion(model, trial, moments, muscles, summary)

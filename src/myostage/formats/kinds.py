@@ -11,11 +11,13 @@ from myostage.formats.c3d_layout import is_c3d, read_layout
 from myostage.formats.dflow_record import is_record
 from myostage.formats.table import words
 from myostage.formats.trc import is_trc
+from myostage.formats.xdf_chunks import is_xdf
+from myostage.formats.xdf_trial import holds_only_angles
 from myostage.support.errors import MyostageError
 from myostage.support.files import open_text
 from myostage.support.xmltree import read_xml
 
-EXPECTED = "a C3D, BVH, TRC, MOT, STO or D-Flow file, a model, or an analysis folder"
+EXPECTED = "a C3D, BVH, TRC, MOT, STO, XDF or D-Flow file, a model, or an analysis folder"
 
 
 class Kind(Enum):
@@ -58,6 +60,8 @@ def kind_of(path: Path) -> Kind:
     """Raises an error that says why, for a file of no known kind."""
     if is_c3d(path):
         return _c3d_kind(path)
+    if is_xdf(path):
+        return Kind.ANGLES if holds_only_angles(path) else Kind.MARKERS
     with open_text(path, EXPECTED) as file:
         lines = enumerate(islice(file, storage.LONGEST_HEADER), 1)
         head = [(n, line) for n, line in lines if line.strip()]

@@ -78,10 +78,10 @@ def _described(node: Node, series: Series, file: Path) -> LoadRecord:
         for part in ("force", "point")
     )
     if prefixes[1]:
-        point = _steady_point(force, point)
+        point = steady_point(force, point)
     else:
         point_frame = body  # with no point, the force acts at the body's origin
-    torque = _idle_torque(force, torque)
+    torque = idle_torque(force, torque)
     name = node.name or body
     return LoadRecord(name, series.time, body, force, point, torque, force_frame, point_frame)
 
@@ -106,7 +106,7 @@ def read_force_plates(path: Path) -> Loads:
         if prefix is None:
             storage.notes.append(f"{path.name} has no torque for {stem}v, so none is applied.")
         torque = np.zeros_like(force) if prefix is None else _vector(series, prefix, path)
-        point, torque = _steady_point(force, point), _idle_torque(force, torque)
+        point, torque = steady_point(force, point), idle_torque(force, torque)
         records.append(LoadRecord(stem.strip("_"), series.time, None, force, point, torque))
     if not records:
         raise MyostageError(
@@ -135,7 +135,7 @@ def _size(force: Floats) -> Floats:
     return size
 
 
-def _steady_point(force: Floats, point: Floats) -> Floats:
+def steady_point(force: Floats, point: Floats) -> Floats:
     """Give an unloaded plate's missing or absurd centre of pressure the nearest sound value."""
     size = _size(force)
     unloaded = size <= _UNLOADED * np.fmax.reduce(size, initial=0)
@@ -155,7 +155,7 @@ def _steady_point(force: Floats, point: Floats) -> Floats:
     return point
 
 
-def _idle_torque(force: Floats, torque: Floats) -> Floats:
+def idle_torque(force: Floats, torque: Floats) -> Floats:
     """A free torque is worked out from the centre of pressure, and goes missing with it."""
     missing = np.isnan(torque).any(axis=1)
     if missing.any():

@@ -18,13 +18,15 @@ from myostage.formats.loads import Loads, read_external_loads, read_force_plates
 from myostage.formats.marker_map import mapped
 from myostage.formats.orientation import oriented
 from myostage.formats.trc import is_trc, read_trc
+from myostage.formats.xdf_chunks import is_xdf
+from myostage.formats.xdf_trial import read_xdf
 from myostage.signals.series import Series
 from myostage.signals.timing import regularise
 from myostage.signals.trial import Trial
 from myostage.support.errors import MyostageError, listed, unknown_name
 from myostage.support.files import PathLike, open_text
 
-_EXPECTED = "a C3D, TRC or D-Flow file of markers, or a MOT or STO file of joint angles"
+_EXPECTED = "a C3D, TRC, XDF or D-Flow file of markers, or a MOT or STO file of joint angles"
 _EXPECTED_EMG = "an ANC, C3D, MOT, STO or CSV file of EMG"
 
 
@@ -43,7 +45,7 @@ def load_trial(
     length_unit: str | None = None,
     angle_unit: str | None = None,
 ) -> Trial:
-    """Read markers (C3D, TRC, D-Flow) or joint angles (MOT, STO), with what goes with them.
+    """Read markers (C3D, TRC, XDF, D-Flow) or joint angles (MOT, STO), with what goes with them.
 
     `loads` is OpenSim's external-loads XML. `forces` is a force file: with `loads` it replaces the
     one named there, and alone its plates are given to the nearest feet. `ik_setup` gives marker
@@ -123,7 +125,7 @@ def _read_motion(
     length_unit: str | None,
     angle_unit: str | None,
 ) -> Trial:
-    binary = is_c3d(path)
+    binary = is_c3d(path) or is_xdf(path)
     head = [] if binary else _head(path, _EXPECTED)
     start = next((line.strip() for _, line in head if line.strip()), "")
     if start.startswith("<"):
@@ -137,6 +139,8 @@ def _read_motion(
             f"{record} can only be aligned with a file of D-Flow's mocap module, by its time "
             f"stamps, and {path.name} is not one."
         )
+    if is_xdf(path):
+        return read_xdf(path, length_unit, person)
     if binary:
         return read_c3d(path, length_unit, person)
     if is_trc(head):

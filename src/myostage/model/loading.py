@@ -5,6 +5,7 @@ from pathlib import Path
 
 from myostage.model.model import Model, parts_of
 from myostage.model.osim.reader import read_osim
+from myostage.model.spec import SubjectSpec
 from myostage.model.subject import Subject, check_belongs, read_subject
 from myostage.support.errors import MyostageError
 from myostage.support.files import PathLike, find_beside, open_text
@@ -23,7 +24,11 @@ def load_model(path_or_name: PathLike | None = None) -> Model:
         is_subject = file.read(100).lstrip().startswith("{")
     if not is_subject:
         return _generic(path)
-    fit = read_subject(path)
+    return subject_of(read_subject(path), path)
+
+
+def subject_of(fit: SubjectSpec, path: Path) -> Subject:
+    """`path` is the file that held the fit."""
     source = fit.model_file and find_beside(path, fit.model_file)
     if source is None and fit.model_file:
         raise MyostageError(

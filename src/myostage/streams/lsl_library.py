@@ -1,17 +1,20 @@
 """Loads liblsl so that it looks no further than it was told to, and makes outlets."""
 
 import os
+import re
 import threading
 from collections.abc import Collection, Sequence
-from ipaddress import ip_address
+from ipaddress import IPv4Address
 from types import ModuleType
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from myostage.formats.xdf_channels import Channel
-from myostage.streams.lab_links import LOOPBACK, is_address, library, link_of
+from myostage.streams.endpoints import endpoint
+from myostage.streams.lab_links import library
 from myostage.support.errors import MyostageError
 
-NETWORK = "0.0.0.0"
+LOOPBACK, NETWORK = "127.0.0.1", "0.0.0.0"
 
 
 class Place(NamedTuple):
@@ -22,10 +25,16 @@ class Place(NamedTuple):
 
 def place_of(url: str, options: Collection[str] = ()) -> Place:
     """After lsl:// comes a computer's address, or else a stream's name."""
-    host, _, given = link_of(url, 0, [*options, "name"])
-    if is_address(host):
-        return Place(host, given.get("name"), given)
-    return Place(LOOPBACK, host, given)
+    where, _, query = url.partition("://")[2].partition("?")
+    given = endpoint(f"lsl://?{query}", 0, [*options, "name"]).options
+    where = unquote(where).rstrip("/")
+    if re.fullmatch(r"(localhost|[\d.]+):\d+", where):
+        raise MyostageError(f"{url}: LSL chooses its own ports. Leave the port out.")
+    try:
+        host = str(IPv4Address(LOOPBACK if where in ("", "localhost") else where))
+    except ValueError:
+        return Place(LOOPBACK, where, given)
+    return Place(host, given.get("name"), given)
 
 
 def settings(hosts: Collection[str]) -> str:
@@ -49,7 +58,7 @@ class _Library:
 
     def allow(self, host: str, *, outlet: bool = False) -> None:
         library("pylsl", "lsl")
-        if ip_address(host).is_loopback or os.environ.get("LSLAPICFG"):
+        if IPv4Address(host).is_loopback or os.environ.get("LSLAPICFG"):
             return
         # Another computer finds an outlet by multicast, or not at all.
         hosts = {host, NETWORK} if outlet else {host}

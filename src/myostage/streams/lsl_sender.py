@@ -30,8 +30,9 @@ def send_trial(trial: Trial, url: str, playback: Playback) -> int:
     others = [outlet for outlet in (forces, muscles) if outlet is not None]
     playback.wait_for(lambda: all(outlet.have_consumers() for outlet in others), 1.0)
     start, period = LSL.start().local_clock(), 1 / trial.rate
-    for sent, seconds, (k, frame) in playback.paced(lambda: enumerate(trial.frames()), trial.rate):  # noqa: B007
-        stamp, own = start + seconds, first.time + k * period
+    frames = playback.paced(lambda: enumerate(trial.frames()), trial.rate)
+    for number, seconds, (k, frame) in frames:
+        sent, stamp, own = number, start + seconds, first.time + k * period
         if forces is not None:
             forces.push_sample(channels.load_values(frame.loads).ravel().tolist(), stamp)
         markers.push_sample(np.ravel(list(frame.markers.values())).tolist(), stamp)

@@ -10,7 +10,8 @@ from collections import deque
 from typing import Any
 
 from myostage.streams import natnet_frames as wire
-from myostage.streams.lab_links import BAD_PACKET, RETRY, SILENCE, Link, library, link_of
+from myostage.streams.endpoints import Endpoint, endpoint
+from myostage.streams.lab_links import BAD_PACKET, RETRY, SILENCE, library
 from myostage.streams.packets import Sink
 from myostage.support.errors import unknown_name
 
@@ -21,7 +22,7 @@ _EARLY_FRAMES = 512  # kept until their labels come
 
 class NatNetSource:
     def __init__(self, url: str) -> None:
-        self.url, self._link = url, link_of(url, PORT, ["person", "forces"])
+        self.url, self._link = url, endpoint(url, PORT, ["person", "forces"])
         if (forces := self._link.options.get("forces", "plate")) not in ("plate", "none"):
             raise unknown_name("choice of forces", forces, ["plate", "none"], url)
         self._natnet = library("natnet", "natnet")
@@ -45,13 +46,15 @@ class NatNetSource:
 
 
 class _Visit:
-    def __init__(self, natnet: Any, link: Link, sink: Sink) -> None:
+    def __init__(self, natnet: Any, link: Endpoint, sink: Sink) -> None:
         self._sink, self._options, self.answered = sink, link.options, False
         self._bad = (natnet.NatNetError, natnet.NatNetProtocolError, TypeError, *BAD_PACKET)
         with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
             probe.connect((link.host, link.port))  # sends nothing, but chooses an interface
             server, self._local = probe.getpeername()[0], probe.getsockname()[0]
-        client = natnet.NatNetClient(server, self._local, command_port=link.port, use_multicast=False)
+        client = natnet.NatNetClient(
+            server, self._local, command_port=link.port, use_multicast=False
+        )
         # Left alone, the client listens on every interface, and dies of one bad packet.
         client._NatNetClient__create_data_socket = self._new_socket
         client._NatNetClient__create_command_socket = self._new_socket

@@ -12,7 +12,7 @@ import numpy as np
 
 from myostage.signals.trial import Frame, Trial
 from myostage.streams import natnet_frames as wire
-from myostage.streams.lab_links import cannot_listen, link_of
+from myostage.streams.endpoints import bound, endpoint
 from myostage.streams.lab_plates import LivePlate, plates_for
 from myostage.streams.natnet import PORT
 from myostage.streams.playback import Playback
@@ -54,13 +54,7 @@ def frame_message(number: int, time: float, frame: Frame, plates: Sequence[LiveP
 
 class Server:
     def __init__(self, url: str, descriptions: bytes, rate: float) -> None:
-        host, port, _ = link_of(url, PORT)
-        self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
-        try:
-            self._socket.bind((host, port))
-        except OSError as error:
-            self._socket.close()
-            raise cannot_listen(url, error) from None
+        self._socket = bound(url, endpoint(url, PORT), socket.SOCK_DGRAM)
         self._socket.settimeout(0.05)
         self.descriptions, self._rate, self._closed = descriptions, rate, threading.Event()
         self.clients: dict[Any, float] = {}

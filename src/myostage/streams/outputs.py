@@ -11,14 +11,14 @@ import msgspec
 import numpy as np
 
 from myostage.formats.xdf_channels import RESULT_UNITS, plain_channels
-from myostage.signals.series import Columns, Sample
-from myostage.streams.lab_links import link_of
+from myostage.signals.series import Sample
+from myostage.streams.endpoints import endpoint
 from myostage.streams.lsl_library import LSL, new_outlet, place_of
 from myostage.support.errors import MyostageError, unknown_name
 
 VERSION = 1
 KINDS = tuple(RESULT_UNITS)
-_PORT = 11115
+_PORT = 11116
 _MOST_WAITING = 256  # frames
 
 
@@ -96,7 +96,7 @@ def _chosen(signals: str | None, url: str) -> dict[str, list[str] | None]:
 
 class _Udp(Output):
     def __init__(self, url: str) -> None:
-        host, port, options = link_of(url, _PORT, ["signals", "form"])
+        host, port, options = where = endpoint(url, _PORT, ["signals", "form"])
         self._form = options.get("form", "json")
         if self._form not in ("json", "floats"):
             raise unknown_name("form", self._form, ["json", "floats"], url)
@@ -108,7 +108,7 @@ class _Udp(Output):
             )
         self._order = [each.strip().partition(".")[::2] for each in (signals or "").split(",")]
         try:
-            family, _, _, _, self._address = socket.getaddrinfo(host, port)[0]
+            family, _, _, _, self._address = socket.getaddrinfo(host, port, where.family)[0]
         except (OSError, UnicodeError) as error:
             raise MyostageError(f"{url}: there is no such computer ({error}).") from None
         super().__init__(url, signals)

@@ -6,7 +6,8 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from myostage.streams.lab_links import BAD_PACKET, RETRY, SILENCE, library, link_of
+from myostage.streams.endpoints import endpoint
+from myostage.streams.lab_links import BAD_PACKET, RETRY, SILENCE, library
 from myostage.streams.packets import Packet, Sink
 from myostage.streams.qtm_frames import DATA, HEAD, Decoder, check_components
 from myostage.support.errors import unknown_name
@@ -21,7 +22,7 @@ _CHANGES |= {"EventCameraSettingsChanged"}
 
 class QtmSource:
     def __init__(self, url: str) -> None:
-        self.url, self._link = url, link_of(url, PORT, ["person", "forces"])
+        self.url, self._link = url, endpoint(url, PORT, ["person", "forces"])
         if (forces := self._link.options.get("forces", "plate")) not in ("plate", "lab", "none"):
             raise unknown_name("choice of forces", forces, ["plate", "lab", "none"], url)
         self._qtm = library("qtm_rt", "qtm")

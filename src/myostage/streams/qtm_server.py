@@ -11,7 +11,7 @@ import numpy as np
 
 from myostage.formats.xdf_chunks import as_xml
 from myostage.signals.trial import Frame, Trial
-from myostage.streams.lab_links import cannot_listen, link_of
+from myostage.streams.endpoints import bound, endpoint
 from myostage.streams.lab_plates import LivePlate, plates_for
 from myostage.streams.playback import Playback
 from myostage.streams.qtm import PORT
@@ -62,11 +62,8 @@ def frame_packet(number: int, time: float, frame: Frame, plates: Sequence[LivePl
 
 class Server:
     def __init__(self, url: str, settings: bytes) -> None:
-        host, port, _ = link_of(url, PORT)
-        try:
-            self._listener = socket.create_server((host, port))
-        except OSError as error:
-            raise cannot_listen(url, error) from None
+        self._listener = bound(url, endpoint(url, PORT), socket.SOCK_STREAM)
+        self._listener.listen()
         self._listener.settimeout(0.05)
         self._settings, self._closed, self._lock = settings, threading.Event(), threading.Lock()
         self._clients: set[socket.socket] = set()

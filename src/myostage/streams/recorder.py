@@ -3,13 +3,12 @@
 import json
 import math
 import os
-import struct
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -17,7 +16,6 @@ from typing import Any
 
 import msgspec
 import numpy as np
-from numpy.typing import ArrayLike
 
 from myostage.formats import xdf_channels as channels
 from myostage.formats import xdf_chunks as xdf
@@ -165,7 +163,9 @@ class Recorder:
             stamp = sent + clock.offset
 
         def add(name: str, kind: str, names: Any, values: Any, describe: Any) -> None:
-            self._draft.numbers((name, kind, source, names), stamp, values, partial(describe, names))
+            self._draft.numbers(
+                (name, kind, source, names), stamp, values, partial(describe, names)
+            )
 
         plain = channels.plain_channels
         stated = np.array([packet.arrived, sent, packet.number, packet.rate], float)
@@ -180,7 +180,9 @@ class Recorder:
         add("bones", "Bones", tuple(f"{b}_{a}" for b in packet.bones for a in "XYZ"), bones, plain)
         if run is not None:
             key = ("channels", "EMG", source, tuple(run.names))
-            self._draft.numbers(key, run.time + clock.offset, run.values, partial(plain, run.names, "V"))
+            self._draft.numbers(
+                key, run.time + clock.offset, run.values, partial(plain, run.names, "V")
+            )
         if packet.commands:
             text = json.dumps(packet.commands, default=lambda value: np.asarray(value).tolist())
             self._draft.text("commands", "Commands", source, stamp, text)
@@ -199,5 +201,3 @@ class Recorder:
             describe = partial(channels.plain_channels, names, channels.RESULT_UNITS.get(kind, ""))
             self._draft.numbers((kind, "Result", "", names), stamp, values, describe, "f4")
         self._draft.text("flags", "Flags", "", stamp, " ".join(flags))
-
-
