@@ -11,7 +11,7 @@ import sys
 import venv
 from pathlib import Path
 
-from tools import chromium, client
+from tools import chromium, client, programs
 
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
@@ -64,6 +64,7 @@ def check(pytest_arguments: list[str]) -> int:
         os.environ[chromium.VARIABLE] = browser
     else:
         failed.append(f"finding Chromium (install it, or give its path in {chromium.VARIABLE})")
+    programs.install_missing()
     if subprocess.call([str(PROGRAMS / "pytest"), *pytest_arguments], cwd=ROOT):
         failed.append("pytest")
     if failed:

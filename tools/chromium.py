@@ -45,11 +45,16 @@ def find_or_install(python: Path) -> str | None:
     print("Installing Chromium for the browser tests", file=sys.stderr, flush=True)
     if _run(str(python), "-m", "playwright", "install", "chromium") and (found := _find(python)):
         return found
+    return _find(python) if apt_install("chromium") else None
+
+
+def apt_install(*packages: str) -> bool:
+    """False where it cannot even be tried."""
     if sys.platform == "linux" and os.geteuid() == 0 and shutil.which("apt-get"):
         _run("apt-get", "update", "-qq")
-        _run("apt-get", "install", "-qq", "--no-install-recommends", "chromium")
-        return _find(python)
-    return None
+        _run("apt-get", "install", "-qq", "--no-install-recommends", *packages)
+        return True
+    return False
 
 
 def _find(python: Path) -> str | None:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from myostage.model.subject import Subject
     from myostage.signals.series import Sample, Series
     from myostage.signals.trial import Frame, Load, Trial
+    from myostage.streams.client import StageClient
     from myostage.support.errors import MyostageError
 
 __version__ = "0.1.0"
@@ -31,6 +32,7 @@ __all__ = [
     "Result",
     "Sample",
     "Series",
+    "StageClient",
     "Subject",
     "Trial",
     "analyze",
@@ -51,6 +53,7 @@ _HOMES = {
     "Result": "analysis.result",
     "Sample": "signals.series",
     "Series": "signals.series",
+    "StageClient": "streams.client",
     "Subject": "model.subject",
     "Trial": "signals.trial",
     "analyze": "analysis.pipeline",

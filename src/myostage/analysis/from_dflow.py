@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from myostage.analysis.anatomy import Figure
+from myostage.analysis.anatomy import Figure, body_frames
 from myostage.analysis.hbm_muscles import lines_by_muscle
 from myostage.analysis.motion import Motion
 from myostage.analysis.retarget import Retargeter, completed, figure_of
@@ -68,6 +68,22 @@ def pose_of_bones(
     if root is not None:
         figure.move(q, root @ _WORLD.T - figure.middle(q, "thigh"))
     return q
+
+
+def bones_of_pose(figure: Figure, q: Floats) -> dict[str, Floats]:
+    """What `pose_of_bones` takes: each bone's rotations (frames, 3), and "root"."""
+    segments = [s for s in _SEGMENTS if s in figure.bodies]
+    axes = body_frames(figure.parts, q, [figure.bodies[s] for s in segments])[1]
+    world: dict[str | None, Floats] = {
+        _SEGMENTS[s]: _WORLD.T @ axes[:, k] @ figure.axes[s].T @ _WORLD
+        for k, s in enumerate(segments)
+    }
+    world[None] = np.tile(np.eye(3), (len(q), 1, 1))
+    bones = {"root": figure.middle(q, "thigh") @ _WORLD}
+    for bone, parent in BONE_PARENTS.items():
+        turn = world[parent].swapaxes(1, 2) @ world.setdefault(bone, world[parent])
+        bones[bone] = Rotation.from_matrix(turn).as_euler("XYZ", suppress_warnings=True)
+    return bones
 
 
 def _angles(figure: Figure, recording: Recording, notes: list[str]) -> Floats:

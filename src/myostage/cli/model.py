@@ -1,6 +1,7 @@
 """`myostage model`."""
 
 import math
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -16,10 +17,17 @@ def info(
     model: Annotated[
         str | None, typer.Argument(help="An .osim or MJCF file. Without it, the built-in body.")
     ] = None,
+    components: Annotated[
+        Path | None, typer.Option(help="Your own table of MSMS component numbers.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List a model's coordinates, muscles and markers, and what in its file is ignored."""
-    facts = myostage.load_model(model).info()
+    """List a model's coordinates, muscles, markers and MSMS numbers, and what is ignored."""
+    from myostage.analysis.components import WALTER_REED, described, read_components
+
+    loaded = myostage.load_model(model)
+    numbers = WALTER_REED if components is None else read_components(components, loaded)
+    facts = loaded.info() | {"components": described(numbers, loaded)}
     if as_json:
         print_json(facts)
         return
@@ -40,6 +48,19 @@ def info(
         if facts[key]:
             out.print(f"\n{key.capitalize()}", style="bold")
             out.print(separator.join(facts[key]))
+    if any(each["coordinates"] or each["type"] == "segment" for each in facts["components"]):
+        _print_components(facts["components"])
+
+
+def _print_components(components: list[dict[str, Any]]) -> None:
+    out.print("\nMSMS components", style="bold")
+    table = new_table("Number", "Values", "Moves")
+    for column in table.columns:
+        column.justify = "left"
+    for each in components:
+        moves = " ".join(each["coordinates"]) or ("nothing" if each["type"] == "joint" else "")
+        table.add_row(f"{each['type'][0].upper()}{each['id']}", " ".join(each["names"]), moves)
+    out.print(table)
 
 
 def _row(coordinate: dict[str, Any]) -> list[str]:

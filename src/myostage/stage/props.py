@@ -21,6 +21,7 @@ _MOST_OBJECTS, _MOST_MESHES, _MOST_TEXTS, _MOST_POINTS_IN_ALL = 256, 16, 32, 20_
 _POINT = 12  # bytes
 _SIZES = {"trajectory": 0.008, "text": 0.08}  # m: the thickness, and the height of a line
 _LARGEST_FACTOR = 10
+_LOOKS = ("colour", "transparency", "visible", "size")
 # A page that outlives the server must not take a new sound or view for one that it has had.
 _SERIALS = itertools.count(time.time_ns() // 1000)
 
@@ -106,13 +107,11 @@ class Props:
         part = self._parts[name]
         plain = messages.Look(part[0] == "muscle", part[1])
         look = self.looks.get(part, plain)
-        if feature == "size" and (isinstance(value, tuple) or value > _LARGEST_FACTOR):
+        if feature == "size" and (isinstance(value, list) or value > _LARGEST_FACTOR):
             raise MyostageError(f"The size of {name} is one factor, of {_LARGEST_FACTOR} at most.")
-        if feature not in (features := ("colour", "transparency", "visible", "size")):
-            raise unknown_name("feature", feature, features, name)
-        self.looks[part] = replace(
-            look, **{feature: bool(value) if feature == "visible" else value}
-        )
+        if feature not in _LOOKS:
+            raise unknown_name("feature", feature, _LOOKS, name)
+        self.looks[part] = replace(look, **{feature: value})
         if self.looks[part] == plain:
             del self.looks[part]
 
@@ -125,10 +124,8 @@ def _changed(prop: messages.Prop, command: Command) -> messages.Prop:
         kept = prop.points if feature == "extend" else b""
         return replace(prop, points=(kept + packed(np.array(value)))[-MOST_POINTS * _POINT :])
     if feature == "size":
-        return replace(prop, size=list(value) if isinstance(value, tuple) else [value] * 3)
-    if feature == "visible":
-        return replace(prop, visible=bool(value))
-    if feature not in (features := ("position", "rotation", "colour", "transparency", "text")):
+        return replace(prop, size=value if isinstance(value, list) else [value] * 3)
+    if feature not in (features := ("position", "rotation", *_LOOKS, "text")):
         raise unknown_name("feature", feature, features, str(name))
     return replace(prop, **{feature: value})
 

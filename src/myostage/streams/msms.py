@@ -4,12 +4,12 @@ import socket
 import threading
 import time
 
+from myostage.streams.client import USUAL_PORT
 from myostage.streams.endpoints import bound, endpoint
 from myostage.streams.msms_wire import decode
 from myostage.streams.packets import Packet, Sink
 from myostage.support.errors import MyostageError
 
-USUAL_PORT = 11114
 _POLL = 0.1  # s between looks at `stop`
 
 

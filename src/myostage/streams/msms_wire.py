@@ -15,7 +15,6 @@ import msgspec
 from myostage.streams.packets import Command
 from myostage.support.errors import MyostageError
 
-LARGEST_PACKET = 65_507  # bytes; all that UDP can carry
 _HEAD = struct.Struct(">2shh")
 _JOINT, _SEGMENT, _CAMERA = b" J", b" S", b"HT"
 _COLOUR, _TRANSPARENCY, _POSE = 11, 12, 14
