@@ -71,18 +71,18 @@ def pose_of_bones(
 
 
 def bones_of_pose(figure: Figure, q: Floats) -> dict[str, Floats]:
-    """The reverse of `pose_of_bones`. The root's position goes by the name "root"."""
-    present = {bone: s for s, bone in _SEGMENTS.items() if s in figure.bodies}
-    axes = body_frames(figure.parts, q, [figure.bodies[s] for s in present.values()])[1]
-    turns = dict(zip(present, axes.swapaxes(0, 1), strict=True))
-    world: dict[str | None, Floats] = {None: np.tile(np.eye(3), (len(q), 1, 1))}
+    """What `pose_of_bones` takes: each bone's rotations (frames, 3), and "root"."""
+    segments = [s for s in _SEGMENTS if s in figure.bodies]
+    axes = body_frames(figure.parts, q, [figure.bodies[s] for s in segments])[1]
+    world: dict[str | None, Floats] = {
+        _SEGMENTS[s]: _WORLD.T @ axes[:, k] @ figure.axes[s].T @ _WORLD
+        for k, s in enumerate(segments)
+    }
+    world[None] = np.tile(np.eye(3), (len(q), 1, 1))
     bones = {"root": figure.middle(q, "thigh") @ _WORLD}
     for bone, parent in BONE_PARENTS.items():
-        world[bone] = world[parent]
-        if bone in present:
-            world[bone] = _WORLD.T @ turns[bone] @ figure.axes[present[bone]].T @ _WORLD
-        turn = Rotation.from_matrix(world[parent].swapaxes(1, 2) @ world[bone])
-        bones[bone] = turn.as_euler("XYZ", suppress_warnings=True)
+        turn = world[parent].swapaxes(1, 2) @ world.setdefault(bone, world[parent])
+        bones[bone] = Rotation.from_matrix(turn).as_euler("XYZ", suppress_warnings=True)
     return bones
 
 

@@ -4,13 +4,13 @@ import socket
 import threading
 import time
 
+from myostage.streams.client import USUAL_PORT
 from myostage.streams.endpoints import bound, endpoint
 from myostage.streams.msms_capture import packet_of
 from myostage.streams.msms_wire import decode
 from myostage.streams.packets import Sink
 from myostage.support.errors import MyostageError
 
-USUAL_PORT = 11114
 _POLL = 0.1  # s between looks at `stop`
 
 
