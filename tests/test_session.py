@@ -19,7 +19,8 @@ from myostage.streams.msms_wire import decode, encode_json
 from myostage.streams.packets import Command, Packet
 
 from helpers import people
-from helpers.session import Scripted, packets_of, session_of, table, until
+from helpers.labs import until
+from helpers.session import Scripted, packets_of, session_of, table
 
 KINDS = ("angles", "moments", "activations")
 Z_UP = np.array([[0.0, 0.0, 1.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]])  # facing the lab's Y
@@ -202,9 +203,12 @@ def test_a_stranger_moves_a_rough_body_until_standing_calibrates_it(body):
 
 
 def test_calibration_refuses_a_subject_who_walks(body):
-    with session_of(body) as (session, source, _):
+    packets = packets_of(synthetic_walk(body, seconds=3.6).trial)
+    with session_of(body) as (session, source, updates):
+        source.play(arriving_on_time(packets[:30], start := time.perf_counter() + 100))
+        until(lambda: updates)
         asked = session.analyst.markers.calibrate(70)
-        source.play(packets_of(synthetic_walk(body, seconds=3.3).trial))
+        source.play(arriving_on_time(packets[30:], start))
         with pytest.raises(myostage.MyostageError, match="The subject moved"):
             asked.result(60)
 

@@ -19,20 +19,6 @@ from .stage import Running
 ELBOW = bytes.fromhex("01 20 4a 00 2a 00 01 3f c9 0f db")
 
 
-def until(happened, seconds=60):
-    end = time.perf_counter() + seconds
-    while not (found := happened()):
-        assert time.perf_counter() < end, "it did not happen"
-        time.sleep(0.01)
-    return found
-
-
-def free_port(kind=socket.SOCK_STREAM):
-    with socket.socket(type=kind) as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
 def send(url, *packets):
     with socket.socket(type=socket.SOCK_DGRAM) as sender:
         for each in packets:

@@ -2,13 +2,8 @@
 
 import asyncio
 import json
-import re
 import statistics
-import subprocess
-import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import Any
 
@@ -16,15 +11,13 @@ import msgspec
 import mujoco
 from websockets.asyncio.client import connect
 
+from myostage.bench.serving import SEEN, serving
 from myostage.bench.timing import median_seconds
 from myostage.model.builtin import stock_mujoco_model
-from myostage.stage import messages
 from myostage.stage.app import RATE
 from myostage.stage.library import Library
 from myostage.stage.stage import Stage
-from myostage.support.errors import MyostageError
 
-_SEEN = msgspec.msgpack.encode(messages.Seen())
 _WATCH = 8.0  # s
 # Every draw call is still issued. Without a graphics card, filling the pixels takes the cores
 # from the script, and that wait would be counted as the script's own time.
@@ -38,7 +31,7 @@ def stage_figures() -> dict[str, Any]:
     figures = _frame_cost()
     if find_spec("psutil") is None or find_spec("playwright") is None:
         return figures | {"skipped": "Viewers are measured only with myostage's bench extra."}
-    with _demo() as (url, pid):
+    with serving("myostage", "demo", "--no-browser", "--port", "0") as (url, _, pid):
         figures |= asyncio.run(_eight_viewers(url.replace("http", "ws", 1) + "ws", pid))
         return figures | _client_cost(url)
 
@@ -67,20 +60,6 @@ def _frame_cost() -> dict[str, Any]:
     }
 
 
-@contextmanager
-def _demo() -> Iterator[tuple[str, int]]:
-    command = [sys.executable, "-m", "myostage", "demo", "--no-browser", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            found = (re.search(r"http://[^/\s]+", line) for line in process.stdout or ())
-            match = next(filter(None, found), None)
-            if match is None:
-                raise MyostageError("myostage demo did not start, so the stage was not measured.")
-            yield f"{match[0]}/", process.pid
-        finally:
-            process.terminate()
-
-
 async def _eight_viewers(url: str, pid: int) -> dict[str, float]:
     import psutil
 
@@ -91,13 +70,13 @@ async def _eight_viewers(url: str, pid: int) -> dict[str, float]:
             async for data in socket:
                 if isinstance(data, bytes) and b"Frame" in data[:16]:
                     counts[k] += 1
-                    await socket.send(_SEEN)
+                    await socket.send(SEEN)
 
     async def stall() -> None:
         """The worst kind: it keeps asking for frames, and reads none."""
         async with connect(url, max_size=None, max_queue=1, close_timeout=0, proxy=None) as socket:
             while True:
-                await socket.send(_SEEN)
+                await socket.send(SEEN)
                 await asyncio.sleep(1 / RATE)
 
     tasks = [asyncio.create_task(each) for each in (stall(), *map(watch, range(len(counts))))]

@@ -33,6 +33,7 @@ def bench(
     for library in ("OMP", "OPENBLAS", "MKL", "NUMBA"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
     from myostage.bench import commands
+    from myostage.bench.live import live_figures
     from myostage.bench.stage import stage_figures
     from myostage.bench.subject import subject_figures
     from myostage.bench.versus_mujoco import versus_mujoco
@@ -49,6 +50,8 @@ def bench(
         figures["built_in"] = versus_mujoco()
         show("The stage", None)
         figures["stage"] = stage_figures()
+        show("Live sources", None)
+        figures["live"] = live_figures()
         show("A recorded trial, and OpenSim", None)
         absent = {"skipped": "There is no recorded trial. Give one with --trial."}
         figures["recorded"] = versus_opensim(trial) if trial else absent
@@ -98,6 +101,24 @@ def _print_stage(stage: dict[str, Any]) -> None:
     out.print("", table, stage.get("skipped", ""))
 
 
+def _print_live(live: dict[str, Any]) -> None:
+    rows = {
+        "median_us": "packet in to frame out, median",
+        "p99_us": "the same, 99th percentile",
+        "frame_period_us": "one frame period",
+        "relay_us": "a bare UDP-to-WebSocket relay",
+        "step_us": "Analyzer.step, at the same pace",
+        "busy_step_us": "Analyzer.step, back to back",
+    }
+    _print_stages(f"Live markers at {live['rate_hz']:g} Hz", {t: live[k] for k, t in rows.items()})
+    out.print(f"{live['over_relay_and_step']:.2f} times a relay and a step\n", style="bold")
+    table = new_table("The MSMS paper's test", "ms a frame sent", "ms a frame drawn")
+    for run in live["sinusoids"]:
+        drawn = f"{run['drawn_ms']:.1f}" if "drawn_ms" in run else "no browser"
+        table.add_row(f"  {run['dof']} DOF", f"{run['served_ms']:.2f}", drawn)
+    out.print(table, live["hardware"])
+
+
 def _print(figures: dict[str, Any]) -> None:
     out.print(f"{figures['machine']}, one thread\n")
     recorded, built_in = figures["recorded"], figures["built_in"]
@@ -124,6 +145,7 @@ def _print(figures: dict[str, Any]) -> None:
             f"s on the built-in body), and OpenSim's scale tool {subject['opensim_s']:.2f} s."
         )
     _print_stage(figures["stage"])
+    _print_live(figures["live"])
     if "start_up" in figures:
         first, later = figures["start_up"].values()
         out.print(

@@ -57,7 +57,7 @@ class Screen:
             self._change(self.clip.figure, update.lines is not None)
         self.clip.take(update)
         if stage.clip is self.clip:
-            stage.stale = True
+            stage.time, stage.stale = update.instant.time, True
             if any(outbox.ready for outbox in viewers.outboxes):
                 viewers.publish(stage.frame())
 
