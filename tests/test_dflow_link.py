@@ -72,7 +72,7 @@ def test_separated_values_may_have_any_width():
         (text(frame()[1:], " ", "\n") * 2, "A line has 368"),
         (text(frame()[1:], "", "\n") * 2, "ends after 2208"),
         (text(frame(R_Soleus=np.nan), " "), "Value 34 is 'nan'"),
-        (text(frame(root=12.5)), "not a number"),
+        (text(frame(root=(12.5, -1, 0))), "not a number"),
         (text(frame(R_Soleus=250), " "), "R_Soleus is 250.*newtons"),
         (text(frame(rtibia=-45), " "), "angles=degrees"),
         (b"0" * 20_000, "do not make a frame"),
@@ -123,7 +123,10 @@ def test_the_source_waits_reads_and_recovers(held_open):
 def test_bones_pose_the_body_frame_after_frame(body):
     puppet, parts = Puppet(body), parts_of(body)
     puppet.apply(packet_of(frame(R_Soleus=1), 0))
-    assert puppet.q == pytest.approx(parts.values(None), abs=0.02)
+    now, rest = body_frames(
+        parts, np.array([puppet.q, parts.values(None)]), ["lunate_r", "calcn_l"]
+    )[0]
+    assert now == pytest.approx(rest, abs=0.005)
     # Sitting, a metre forward of the origin. D-Flow's X is right, and its Z is backward.
     puppet.apply(
         packet_of(frame(root=(0, 0.5, -1), rfemur=(90, 0, 0), rtibia=(-90, 0, 0)), 0, True)

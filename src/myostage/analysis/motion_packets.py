@@ -1,9 +1,6 @@
-"""A motion as the packets that an MSMS sender or D-Flow would have made of it.
+"""Replays a motion as an MSMS sender or D-Flow would have sent it."""
 
-Each packet has its frame's time. A frame with no pose is left out.
-"""
-
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -16,14 +13,38 @@ from myostage.analysis.polar_shoulder import wrapped
 from myostage.analysis.retarget import figure_of
 from myostage.formats.hbm import ACTION_LINES
 from myostage.model.model import parts_of
+from myostage.streams import msms
 from myostage.streams.packets import Command, Packet
+from myostage.streams.playback import Playback
+from myostage.streams.schemes import module_for
 from myostage.support.arrays import Floats, Ints
 from myostage.support.errors import MyostageError
 
 
-def msms_packets(motion: Motion, named: bool = False) -> Iterator[Packet]:
+def send_motion(motion: Motion, url: str, playback: Playback) -> int:
+    """To an msms:// or dflow:// URL. Returns how many frames went; one with no pose does not."""
+    angles = motion.angles[:, parts_of(motion.model).independent]
+    rows = np.flatnonzero(~np.isnan(angles).any(axis=1))
+    if not len(rows):
+        raise MyostageError(f"{motion.name} has no frame with a whole pose to send.")
+    protocol = module_for(url)
+    if protocol is msms:
+        make = _msms_packets(motion, rows, msms.wants_json(url))
+    else:
+        make = _dflow_packets(motion, rows)
+    places = {row: k for k, row in enumerate(rows.tolist())}
+
+    def packets() -> Iterator[Packet | None]:
+        return (make(places[row]) if row in places else None for row in range(len(angles)))
+
+    rate = (len(angles) - 1) / np.ptp(motion.time) if len(angles) > 1 else 1.0
+    sent: int = protocol.send_packets(packets, float(rate), url, playback)
+    return sent
+
+
+def _msms_packets(motion: Motion, rows: Ints, named: bool) -> Callable[[int], Packet]:
     """With the Walter Reed numbers, or else with the model's own names, which only JSON holds."""
-    names, rows = DofNames(motion.model), _posed(motion)
+    names = DofNames(motion.model)
     joints: dict[str | int, tuple[str, ...]] = (
         {name: (name,) for name in motion.model.coordinate_names}
         if named
@@ -40,38 +61,26 @@ def msms_packets(motion: Motion, named: bool = False) -> Iterator[Packet]:
     values = np.nan_to_num(names.read(motion.angles[rows], dofs))
     values = np.where([names.slides(dof) for dof in dofs], values, wrapped(values))
 
-    def packet(row: int, frame: Floats) -> Packet:
-        rest = iter(frame.tolist())
+    def packet(k: int) -> Packet:
+        rest = iter(values[k].tolist())
         commands = [Command(n, "motion", [next(rest) for _ in each]) for n, each in joints.items()]
-        return Packet(arrived=0.0, time=float(motion.time[row]), commands=commands)
+        return Packet(arrived=0.0, commands=commands)
 
-    return map(packet, rows, values)
+    return packet
 
 
-def dflow_packets(motion: Motion) -> Iterator[Packet]:
-    """An action line takes the mean of the muscles that it colours, unless the motion has it."""
-    rows, activities = _posed(motion), _by_line(motion)
+def _dflow_packets(motion: Motion, rows: Ints) -> Callable[[int], Packet]:
+    activities = _by_line(motion)
     bones = bones_of_pose(figure_of(motion.model, motion.name), motion.angles[rows])
-    return (
-        Packet(
-            arrived=0.0,
-            time=float(motion.time[row]),
-            activations={line: float(values[row]) for line, values in activities.items()},
-            bones={name: values[k] for name, values in bones.items()},
-        )
-        for k, row in enumerate(rows)
+    return lambda k: Packet(
+        arrived=0.0,
+        activations={line: float(values[rows[k]]) for line, values in activities.items()},
+        bones={name: values[k] for name, values in bones.items()},
     )
 
 
-def _posed(motion: Motion) -> Ints:
-    angles = motion.angles[:, parts_of(motion.model).independent]
-    rows = np.flatnonzero(~np.isnan(angles).any(axis=1))
-    if not len(rows):
-        raise MyostageError(f"{motion.name} has no frame with a whole pose to send.")
-    return rows
-
-
 def _by_line(motion: Motion) -> dict[str, Floats]:
+    """An action line takes the mean of the muscles that it colours, unless the motion has it."""
     if (known := motion.activations) is None:
         return {}
     sources = {line: [line] for line in ACTION_LINES if line in known}

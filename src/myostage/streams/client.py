@@ -9,6 +9,8 @@ from myostage.streams.endpoints import endpoint
 from myostage.support.errors import MyostageError
 
 USUAL_PORT = 11114
+# Only `myostage send` heeds this, but both ends may be given one URL.
+OPTIONS = {"form": ("binary", "json")}
 
 
 class StageClient:
@@ -19,7 +21,7 @@ class StageClient:
     """
 
     def __init__(self, url: str = "msms://127.0.0.1") -> None:
-        where = endpoint(url, USUAL_PORT)
+        where = endpoint(url, USUAL_PORT, OPTIONS)
         try:
             found = socket.getaddrinfo(where.host, where.port, where.family, socket.SOCK_DGRAM)
         except OSError as error:

@@ -113,10 +113,12 @@ def packet_of(values: Floats, arrived: float, degrees: bool = False) -> Packet:
     )
 
 
-def encode(packet: Packet, separator: str = "") -> bytes:
+def encode(packet: Packet, separator: str = "", degrees: bool = False) -> bytes:
     """The wire cannot say that a value is missing, so one that is goes as zero."""
     activities = [packet.activations.get(line, 0.0) for line in ACTION_LINES]
     triples = [np.asarray(packet.bones.get(name, (0, 0, 0)), float) for name in _TRIPLES]
+    if degrees:
+        triples[1:] = map(np.degrees, triples[1:])
     values = np.nan_to_num(np.concatenate([activities, *triples]))
     return "".join(_six_wide(value) + separator for value in values.tolist()).encode()
 

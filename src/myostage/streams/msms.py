@@ -3,11 +3,13 @@
 import socket
 import threading
 import time
+from collections.abc import Callable, Iterable
 
-from myostage.streams.client import USUAL_PORT
+from myostage.streams.client import OPTIONS, USUAL_PORT, StageClient
 from myostage.streams.endpoints import bound, endpoint
-from myostage.streams.msms_wire import decode
+from myostage.streams.msms_wire import decode, encode, encode_json
 from myostage.streams.packets import Packet, Sink
+from myostage.streams.playback import Playback
 from myostage.support.errors import MyostageError
 
 _POLL = 0.1  # s between looks at `stop`
@@ -17,7 +19,7 @@ class MsmsSource:
     """Port 0 takes any free one, which `port` and `url` then give."""
 
     def __init__(self, url: str) -> None:
-        where = endpoint(url, USUAL_PORT)
+        where = endpoint(url, USUAL_PORT, OPTIONS)
         self._socket = bound(url, where, socket.SOCK_DGRAM)
         self._socket.settimeout(_POLL)
         self.port: int = self._socket.getsockname()[1]
@@ -41,3 +43,21 @@ class MsmsSource:
 
 def open_source(url: str) -> MsmsSource:
     return MsmsSource(url)
+
+
+def wants_json(url: str) -> bool:
+    return endpoint(url, USUAL_PORT, OPTIONS).options["form"] == "json"
+
+
+def send_packets(
+    packets: Callable[[], Iterable[Packet | None]], rate: float, url: str, playback: Playback
+) -> int:
+    """Returns how many were sent. None is a frame in which nothing is."""
+    encoded, sent = encode_json if wants_json(url) else encode, 0
+    with StageClient(url) as client:
+        playback.ready()
+        for _, _, packet in playback.paced(packets, rate):
+            if packet is not None:
+                client.send(encoded(packet.commands))
+                sent += 1
+    return sent

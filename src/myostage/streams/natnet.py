@@ -51,7 +51,9 @@ class _Visit:
         with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
             probe.connect((link.host, link.port))  # sends nothing, but chooses an interface
             server, self._local = probe.getpeername()[0], probe.getsockname()[0]
-        client = natnet.NatNetClient(server, self._local, command_port=link.port, use_multicast=False)
+        client = natnet.NatNetClient(
+            server, self._local, command_port=link.port, use_multicast=False
+        )
         # Left alone, the client listens on every interface, and dies of one bad packet.
         client._NatNetClient__create_data_socket = self._new_socket
         client._NatNetClient__create_command_socket = self._new_socket

@@ -165,7 +165,9 @@ class Recorder:
             stamp = sent + clock.offset
 
         def add(name: str, kind: str, names: Any, values: Any, describe: Any) -> None:
-            self._draft.numbers((name, kind, source, names), stamp, values, partial(describe, names))
+            self._draft.numbers(
+                (name, kind, source, names), stamp, values, partial(describe, names)
+            )
 
         plain = channels.plain_channels
         stated = np.array([packet.arrived, sent, packet.number, packet.rate], float)
@@ -180,7 +182,9 @@ class Recorder:
         add("bones", "Bones", tuple(f"{b}_{a}" for b in packet.bones for a in "XYZ"), bones, plain)
         if run is not None:
             key = ("channels", "EMG", source, tuple(run.names))
-            self._draft.numbers(key, run.time + clock.offset, run.values, partial(plain, run.names, "V"))
+            self._draft.numbers(
+                key, run.time + clock.offset, run.values, partial(plain, run.names, "V")
+            )
         if packet.commands:
             text = json.dumps(packet.commands, default=lambda value: np.asarray(value).tolist())
             self._draft.text("commands", "Commands", source, stamp, text)
@@ -199,5 +203,3 @@ class Recorder:
             describe = partial(channels.plain_channels, names, channels.RESULT_UNITS.get(kind, ""))
             self._draft.numbers((kind, "Result", "", names), stamp, values, describe, "f4")
         self._draft.text("flags", "Flags", "", stamp, " ".join(flags))
-
-
