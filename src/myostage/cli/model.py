@@ -27,7 +27,7 @@ def info(
 
     loaded = myostage.load_model(model)
     numbers = WALTER_REED if components is None else read_components(components, loaded)
-    facts = loaded.info() | {"components": described(numbers, loaded)}
+    facts: dict[str, Any] = loaded.info() | {"components": described(numbers, loaded)}
     if as_json:
         print_json(facts)
         return

@@ -10,7 +10,7 @@ from myostage.support.errors import MyostageError
 
 USUAL_PORT = 11114
 # Only `myostage send` heeds this, but both ends may be given one URL.
-OPTIONS = {"form": ("binary", "json")}
+OPTIONS = {"form": ("auto", "binary", "json")}
 
 
 class StageClient:

@@ -45,19 +45,20 @@ def open_source(url: str) -> MsmsSource:
     return MsmsSource(url)
 
 
-def wants_json(url: str) -> bool:
-    return endpoint(url, USUAL_PORT, OPTIONS).options["form"] == "json"
+def form_of(url: str) -> str:
+    return endpoint(url, USUAL_PORT, OPTIONS).options["form"]
 
 
 def send_packets(
     packets: Callable[[], Iterable[Packet | None]], rate: float, url: str, playback: Playback
 ) -> int:
-    """Returns how many were sent. None is a frame in which nothing is."""
-    encoded, sent = encode_json if wants_json(url) else encode, 0
+    """Returns how many were sent. None is a frame in which nothing is. Names go as JSON."""
+    sent = 0
     with StageClient(url) as client:
         playback.ready()
         for _, _, packet in playback.paced(packets, rate):
             if packet is not None:
-                client.send(encoded(packet.commands))
+                named = any(isinstance(each.target, str) for each in packet.commands)
+                client.send((encode_json if named else encode)(packet.commands))
                 sent += 1
     return sent
