@@ -82,6 +82,7 @@ def test_a_negative_angle_may_come_as_a_large_one(body):
         (packet(ELBOW[1:], joint(145, 1e30)), "within 1000"),
         (packet(ELBOW[1:], joint(999, 1)), "Joint 999 is not in"),
         (packet(ELBOW[1:], joint(144, 1)), "takes 3 values, not 1"),
+        (packet(ELBOW[1:], joint(145, 90)), "radians, not degrees"),
         (b"", "empty"),
         (b'[[42, "motion", 1], ["Elbow_FF", "motion", 1]]', "Did you mean Elbow_FE"),
         (b'[[42, "motion", 1], ["TorsoStump_DE", "motion", 1]]', "no free joint"),

@@ -71,6 +71,13 @@ class DofNames:
         place = self._place(name)
         return place is not None and not place.shoulder and not self._angles[place.column]
 
+    def bends(self, name: str) -> bool:
+        """Whether it is an angle that, unlike the body's heading, cannot go round and round."""
+        place = self._place(name)
+        if place is None or self.slides(name):
+            return False
+        return bool(place.shoulder) or not self._spins[place.column]
+
     def unknown(self, name: str, where: str = "") -> MyostageError:
         return unknown_name("degree of freedom", name, [*self._parts.names, *MEANINGS], where)
 

@@ -19,6 +19,7 @@ from myostage.support.arrays import Floats
 from myostage.support.errors import MyostageError
 
 _MOST_NOTES = 20
+_DEGREES = 6 * np.pi  # an angle beyond this is not in radians, and wrapping it would hide that
 
 
 class Puppet:
@@ -92,6 +93,9 @@ class Puppet:
         values = value if isinstance(value, list) else [value]
         if len(values) != len(names):
             raise MyostageError(f"Joint {target} takes {len(names)} values, not {len(values)}.")
+        for name, each in zip(names, values, strict=True):
+            if abs(each) > _DEGREES and self._names.bends(name):
+                raise MyostageError(f"{name} is {each:g}. Give radians, not degrees.")
         return dict(zip(names, values, strict=True))
 
     def _of_bones(self, bones: Mapping[str, ArrayLike]) -> Floats:
