@@ -148,11 +148,11 @@ def stroll(body):
     return analysed(body, synthetic_walk(body, 1.2, 0.6).trial)
 
 
-@pytest.mark.parametrize("url", ["msms", "msms?form=binary", "dflow", "dflow?link=each"])
+@pytest.mark.parametrize("url", ["msms", "msms?form=binary", "dflow", "dflow?link=reconnect"])
 def test_a_motion_sent_as_poses_turns_the_segments_as_recorded(body, stroll, url):
     scheme, mark, query = url.partition("?")
-    url, count = free_url(scheme), 1 if "each" in query else len(stroll.time)
-    with listening(url) as heard, sending(stroll, url + mark + query, loop="each" in query):
+    url, count = free_url(scheme), 1 if "reconnect" in query else len(stroll.time)
+    with listening(url) as heard, sending(stroll, url + mark + query, loop="reconnect" in query):
         until(lambda: len(heard.packets) >= max(count, 5))
     assert not heard.refused
     puppet, parts = Puppet(body), parts_of(body)
