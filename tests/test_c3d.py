@@ -6,11 +6,10 @@ import ezc3d
 import numpy as np
 import pytest
 
-import myostage
 from myostage import MyostageError
 from myostage.signals.trial import Event
 
-from helpers.c3d import DEC, INTEL, MIPS, plate, write_c3d, write_plate
+from helpers.c3d import DEC, INTEL, MIPS, load_unturned, plate, write_c3d, write_plate
 
 NOISE = np.random.default_rng(0).normal(size=200)
 
@@ -29,7 +28,7 @@ def read(tmp_path):
     def read(markers=None, *args, person=None, length_unit=None, **options):
         path = tmp_path / "marche à pied 步.dat"
         write_c3d(path, markers or cloud("ABC"), *args, **options)
-        return myostage.load_trial(path, person=person, length_unit=length_unit)
+        return load_unturned(path, person=person, length_unit=length_unit)
 
     return read
 
@@ -207,8 +206,8 @@ def test_a_plausible_mass_is_taken(read, given, mass):
 def test_a_file_with_no_markers_says_so_and_can_give_emg(tmp_path):
     emg = write_c3d(tmp_path / "emg.c3d", {}, {"Ch1": NOISE, "Sync": NOISE})
     with pytest.raises(MyostageError, match="no labelled markers"):
-        myostage.load_trial(emg)
-    trial = myostage.load_trial(write_c3d(tmp_path / "walk.c3d", cloud("ABC")), emg=emg)
+        load_unturned(emg)
+    trial = load_unturned(write_c3d(tmp_path / "walk.c3d", cloud("ABC")), emg=emg)
     assert trial.emg.names == ["Ch1"]
     np.testing.assert_allclose(trial.emg["Ch1"], NOISE, rtol=1e-6)
 
@@ -219,7 +218,7 @@ def test_a_file_cut_anywhere_in_its_frames_is_refused(tmp_path):
     for size in [0, 1, 2, 30, 512, 515, 900, *range(1536, len(content) - 512, 1499)]:
         path.write_bytes(content[:size])
         with pytest.raises(MyostageError, match=r"truncated|empty"):
-            myostage.load_trial(path)
+            load_unturned(path)
 
 
 @pytest.mark.filterwarnings("error")
@@ -232,7 +231,7 @@ def test_random_damage_gives_a_trial_or_a_clear_error(tmp_path, kind):
         changed[rng.integers(*reach, count)] = rng.integers(256, size=count)
         changed.tofile(path)
         with contextlib.suppress(MyostageError):
-            trial = myostage.load_trial(path)
+            trial = load_unturned(path)
             assert len(trial.time) == 200 or trial.notes
             read += 1
     assert read > 25
@@ -250,7 +249,7 @@ def test_random_damage_gives_a_trial_or_a_clear_error(tmp_path, kind):
 )
 def test_real_files_give_what_ezc3d_reads_by_itself(data, name, emg, events, mass):
     path = data / "c3d" / f"{name}.c3d"
-    trial, theirs = myostage.load_trial(path), ezc3d.c3d(str(path))
+    trial, theirs = load_unturned(path), ezc3d.c3d(str(path))
     assert trial.markers.names == theirs["parameters"]["POINT"]["LABELS"]["value"]
     np.testing.assert_allclose(trial.markers.values, theirs["data"]["points"][:3].T / 1000)
     assert (len(list(trial.emg or ())), len(trial.events), trial.mass) == (emg, events, mass)

@@ -4,17 +4,15 @@ import ezc3d
 import numpy as np
 import pytest
 
-import myostage
-
 from helpers import c3d
-from helpers.c3d import CENTRE, TIME, plate, step, walker, write_plate
+from helpers.c3d import CENTRE, TIME, load_unturned, plate, step, walker, write_plate
 
 FP = "FORCE_PLATFORM:"
 
 
 @pytest.fixture
 def read(tmp_path):
-    return lambda *a, **k: myostage.load_trial(write_plate(tmp_path / "walk.c3d", *a, **k))
+    return lambda *a, **k: load_unturned(write_plate(tmp_path / "walk.c3d", *a, **k))
 
 
 def assert_gives(trial, load=None, newtons=1e-3):
@@ -169,7 +167,7 @@ def test_a_broken_plate_is_left_out_by_name_and_the_markers_stay(read, change, r
     [("bts", 1, 3), ("qualisys", 2, 2), ("rehazenter_walk", 2, 2), ("vicon_walk", 2, 2)],
 )
 def test_real_plates_push_upwards_from_under_a_foot(data, name, up, trodden):
-    trial = myostage.load_trial(data / "c3d" / f"{name}.c3d")
+    trial = load_unturned(data / "c3d" / f"{name}.c3d")
     loaded = [record for record in trial.loads if np.abs(record.force).max() > 300]
     assert len(loaded) == trodden
     for record in loaded:
@@ -187,7 +185,7 @@ def test_real_plates_push_upwards_from_under_a_foot(data, name, up, trodden):
 def test_real_plates_agree_with_ezc3d(data, name):
     path = data / "c3d" / f"{name}.c3d"
     platforms = ezc3d.c3d(str(path), True)["data"]["platform"]
-    for ours, theirs in zip(myostage.load_trial(path).loads, platforms, strict=True):
+    for ours, theirs in zip(load_unturned(path).loads, platforms, strict=True):
         np.testing.assert_allclose(ours.force, theirs["force"].T, atol=1e-6)
         moment = np.cross(ours.point - ours.corners.mean(axis=0), ours.force) + ours.torque
         np.testing.assert_allclose(moment, theirs["moment"].T / 1000, atol=1e-6)

@@ -69,7 +69,7 @@ def test_lines_without_a_muscle_stay_and_muscles_without_a_line_have_none(tmp_pa
 
 def test_each_file_plays_alone(tmp_path, body):
     moving, active = (open_motion([path], body) for path in write_pair(tmp_path))
-    assert np.isnan(moving.activations["soleus_r"]).all()
+    assert any("rest on estimated ground forces" in note for note in moving.notes)
     assert np.isfinite(moving.activations["DELT1_r"]).all()
     assert np.diff(active.time) == pytest.approx(0.04, abs=1e-4)
     assert not np.ptp(active.angles, axis=0).any()

@@ -12,7 +12,7 @@ from scipy.optimize import nnls
 import myostage
 from myostage import Analyzer, Frame, Load, MyostageError, Series, Trial
 from myostage.analysis import zero_lag
-from myostage.analysis.whole import analyze
+from myostage.analysis.pipeline import analyze
 from myostage.kernels import pushes
 from myostage.kernels.contact import FRICTION
 from myostage.signals.trial import LoadRecord

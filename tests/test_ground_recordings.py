@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import myostage
-from myostage.analysis.whole import analyze
+from myostage.analysis.pipeline import analyze
 from myostage.bench.versus_opensim import load_folder
 
 from helpers.ground import errors

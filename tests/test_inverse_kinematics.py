@@ -113,7 +113,7 @@ def test_clean_markers_give_back_the_motion(leg, trial, clean):
 def test_markers_hidden_at_random_never_give_a_wrong_angle_unflagged(leg, trial, clean, seed):
     values = trial.markers.values.copy()
     values[np.random.default_rng(seed).random(values.shape[:2]) < 0.25] = np.nan
-    result = myostage.analyze(leg, with_positions(trial, values))
+    result = myostage.analyze(leg, with_positions(trial, values), longest_gap=0)
     error = np.abs(result.angles.values - clean.angles.values)
     assert np.nanmax(error[result.quality["bridged"] == 0]) < 1e-3
     assert np.nanmax(error) < 5e-3
@@ -122,7 +122,8 @@ def test_markers_hidden_at_random_never_give_a_wrong_angle_unflagged(leg, trial,
 
 def test_a_joint_that_loses_its_markers_is_bridged_briefly_and_then_unknown(leg, trial, clean):
     foot = ["calcn_r0", "calcn_r1"]
-    result = myostage.analyze(leg, hide(hide(trial, slice(50, 56), foot), slice(150, 200), foot))
+    gappy = hide(hide(trial, slice(50, 56), foot), slice(150, 200), foot)
+    result = myostage.analyze(leg, gappy, longest_gap=0)
     assert np.flatnonzero(result.quality["bridged"]).tolist() == list(range(50, 56))
     assert np.flatnonzero(np.isnan(result.angles["ankle"])).tolist() == list(range(150, 200))
     assert result.summary["frames_incomplete"] == 50

@@ -57,7 +57,9 @@ def test_walking_backwards_keeps_the_face_forward_and_flags_overrule(walk):
 
 
 def test_a_tenth_hidden_leaves_angles_within_a_degree(plain, walk):
-    result = myostage.analyze(plain.model, people.with_bursts(walk, 0))
+    gappy = people.with_bursts(walk, 0)
+    result = myostage.analyze(plain.model, gappy)
+    assert (result.quality["bridged"] == np.isnan(gappy.markers.values).any(axis=(1, 2))).all()
     names = [name for name in plain.angles if not name.startswith("elv_angle")]
     assert degrees_apart(result.angles, plain.angles, names).max() < 1
     assert any(note.startswith("Filled gaps") for note in result.summary["notes"])

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from myostage.analysis.whole import analyze
+from myostage.analysis.pipeline import analyze
 
 from helpers.ground import G, Gait, as_markers, errors, figure, moved, on_plates, simulated
 

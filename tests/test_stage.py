@@ -176,4 +176,4 @@ def test_a_missed_step_is_labelled_whether_played_from_markers_or_from_results(l
     for names in (["markers.trc", "loads.xml", "model.osim"], ["out"]):
         (label,) = library.open([files / name for name in names])[0].description.labels
         assert (label.start, label.end) == pytest.approx((1.95, 3), abs=0.07)
-        assert "Forces missing" in label.text
+        assert "Support unknown" in label.text

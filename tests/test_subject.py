@@ -76,7 +76,8 @@ def test_what_no_marker_sees_is_held_and_its_muscles_are_not_measured(body, walk
     assert {"flex_extension", "elbow_flexion_l", "mcp2_flexion_r"} <= set(
         result.summary["unmeasured_coordinates"]
     )
-    assert not result.angles["flex_extension"].any()
+    assert np.ptp(result.angles["flex_extension"]) == 0
+    assert abs(np.degrees(result.angles["flex_extension"][0])) < 5
     assert {"BIClong_r", "rect_abd_l"} <= set(unmeasured)
     for name in body.muscle_names:
         assert np.isnan(result.activations[name]).all() == (name in unmeasured)

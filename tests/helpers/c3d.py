@@ -4,6 +4,8 @@ import struct
 
 import numpy as np
 
+import myostage
+
 INTEL, DEC, MIPS = 84, 85, 86
 
 
@@ -178,3 +180,7 @@ def plate(kind, load=None, sensor=SENSOR):
 def write_plate(path, channels, parameters, markers=None, **options):
     analogs = {f"A{k}": column for k, column in enumerate(channels.T)}
     return write_c3d(path, markers or walker(), analogs, parameters, **options)
+
+
+def load_unturned(path, **options):
+    return myostage.load_trial(path, up="y", forward="x", **options)

@@ -50,6 +50,7 @@ def filled(trial: Trial, longest: float) -> Trial:
         f"Filled gaps of up to {longest:g} s from neighbouring markers, {done.mean():.1%} of all "
         f"samples, in {names}; set that with --longest-gap."
     )
+    trial = replace(trial, filled=np.any(done, axis=1))
     return _with(trial, Series(markers.time, markers.names, positions), [note])
 
 

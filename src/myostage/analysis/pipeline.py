@@ -4,10 +4,11 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from myostage.analysis import mending, whole
+from myostage.analysis import mending
 from myostage.analysis.result import Result
 from myostage.analysis.subject.choice import subject_for
 from myostage.analysis.subject.planar import in_plane
+from myostage.analysis.whole import analyze_as_given
 from myostage.model.model import Model, parts_of
 from myostage.signals import filters
 from myostage.signals.trial import Trial
@@ -63,7 +64,7 @@ def analyze(
     if parts.spec.subject and parts.spec.subject.markers:
         trial = in_plane(parts, trial)
     run = partial(
-        whole.analyze,
+        analyze_as_given,
         model,
         cutoff=cutoff,
         force_cutoff=force_cutoff,

@@ -16,7 +16,7 @@ LONGEST_BRIDGE = 0.1  # s
 FLAGS = {
     "unsolved": "could not be solved, for want of markers or because they fit no pose",
     "incomplete": "have joints that hidden markers leave unknown",
-    "bridged": "have joints estimated across a short gap",
+    "bridged": "have markers or joints estimated across a short gap",
     "no_force_data": "have no force data",
     "unsupported": "have ground forces that cannot be what carries the body",
     "estimated_r": "have an estimated ground force under the right foot",

@@ -12,6 +12,7 @@ import numpy as np
 from myostage.analysis.emg import Channel, compare
 from myostage.analysis.feet import Feet
 from myostage.analysis.gait import Gait, find_gait
+from myostage.analysis.loads import load_labels, on_the_floor
 from myostage.analysis.record import Naming, Record
 from myostage.analysis.soundness import unsound
 from myostage.formats.storage import write_storage
@@ -19,11 +20,9 @@ from myostage.model.model import Model, parts_of
 from myostage.model.subject import FILE_NAME, write_subject
 from myostage.signals.series import Series
 from myostage.signals.trial import Trial
-from myostage.support.arrays import Floats
 from myostage.support.errors import MyostageError
 from myostage.support.files import PathLike, replacing
 
-_LEAST_FORCE = 5.0  # N; below it there is no centre of pressure to speak of
 _ESTIMATED = "Rests on ground forces that were estimated, not measured. See summary.json."
 
 
@@ -131,21 +130,10 @@ class Result:
     @cached_property
     def ground_forces(self) -> Series:
         """The loads as they were applied, each through a point at the height of the floor."""
-        sides, up = Feet(self._parts).sides, self._parts.up
-        floor = up * (self._summary.get("floor_m") or 0.0)
-        labels: list[str] = []
-        values = np.empty((len(self._wrenches), len(self._loaded_bodies), 3, 3))
-        for k, body in enumerate(self._loaded_bodies):
-            stem, name = ("ground", sides[body]) if body in sides else ("external", body)
-            prefixes = (f"force_{name}_v", f"force_{name}_p", f"torque_{name}_")
-            labels += [f"{stem}_{prefix}{axis}" for prefix in prefixes for axis in "xyz"]
-            force, moment = self._wrenches[:, k, :3], self._wrenches[:, k, 3:]
-            pressing: Floats = (force @ up)[:, None]
-            point = floor + np.cross(up, moment - np.cross(floor, force)) / np.where(
-                np.abs(pressing) < _LEAST_FORCE, np.inf, pressing
-            )
-            values[:, k] = np.stack([force, point, moment - np.cross(point, force)], axis=1)
-        return Series(self.angles.time, labels, values.reshape(len(self._wrenches), len(labels)))
+        floor = self._summary["floor_m"] or 0.0
+        values = on_the_floor(self._wrenches, self._parts.up, floor)
+        labels = load_labels(self._loaded_bodies, Feet(self._parts).sides)
+        return Series(self.angles.time, labels, values.reshape(len(values), len(labels)))
 
 
 def verdict_of(result: Result) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from myostage.analysis.verdict import _NOT_JUDGED
+from myostage.analysis.verdict import NOT_JUDGED
 from myostage.signals.series import Series
 from myostage.support.arrays import Bools
 
@@ -18,7 +18,7 @@ def flagged(quality: Series, *flags: str) -> Bools:
 
 def unsound(quality: Series) -> Bools:
     """The frames whose moments and muscle forces are left out of the verdict."""
-    return flagged(quality, *_NOT_JUDGED)
+    return flagged(quality, *NOT_JUDGED)
 
 
 def estimated(quality: Series, side: str = "") -> Bools:

@@ -9,9 +9,9 @@ import numpy as np
 from myostage.analysis.gait_curves import SPEED, STRIDE
 from myostage.analysis.gait_cycle import GaitCycle
 from myostage.analysis.motion import Motion
+from myostage.analysis.pipeline import analyze
 from myostage.analysis.routine import Routine, routine_of
 from myostage.analysis.synthesis import NOISE, coordinates_of, marker_trial
-from myostage.analysis.whole import analyze
 from myostage.model.model import Model, parts_of
 from myostage.signals import filters
 from myostage.signals.series import Series

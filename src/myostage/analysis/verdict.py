@@ -20,7 +20,7 @@ LEVER_LIMIT = 0.05  # m RMS
 RESERVE_LIMIT = 0.10  # peak, as a share of the joint's peak moment
 # The solve always leaves a little to reserves, which at an idle joint is a large share of nothing.
 LEAST_JUDGED_MOMENT = 5.0  # N m
-_NOT_JUDGED = (
+NOT_JUDGED = (
     "unsolved",
     "incomplete",
     "no_force_data",
@@ -41,7 +41,7 @@ class Check:
 
 def judge(parts: Parts, naming: Naming, record: Record) -> dict[str, Any]:
     """The figures, checks and notes of `summary.json`."""
-    judged = ~np.any([record.flags[flag] for flag in _NOT_JUDGED], axis=0)
+    judged = ~np.any([record.flags[flag] for flag in NOT_JUDGED], axis=0)
     summary: dict[str, Any] = {"frames": len(judged), "frames_judged": int(judged.sum())}
     summary |= {f"frames_{flag}": int(record.flags[flag].sum()) for flag in FLAGS}
     summary |= ground_verdict.figures(record)
@@ -95,7 +95,7 @@ def _markers(parts: Parts, record: Record, summary: dict[str, Any]) -> list[Chec
         f"Markers are off by {100 * rms:.2f} cm RMS (limit {100 * MARKER_LIMIT:g} cm). "
         f"The worst is {worst}, at {100 * each.max():.2f} cm."
     )
-    advice = " Check its label and place, and that the model is scaled to this subject."
+    advice = " Check its label and place, and that the model is scaled to this subject (--scale)."
     if not parts.floats and each[record.marker_counts > 0].min() > _ELSEWHERE:
         advice = (
             " Every marker is far off, and the model is fixed to the ground. Check that it stands "
@@ -175,7 +175,7 @@ def _why_nothing_is_judged(parts: Parts, record: Record) -> str:
             "is supported. Give them with --loads or --forces; to estimate them takes a model with "
             "feet, and data on its legs and its height. The angles are not affected."
         )
-    flag = max(_NOT_JUDGED, key=lambda each: np.count_nonzero(record.flags[each]))
+    flag = max(NOT_JUDGED, key=lambda each: np.count_nonzero(record.flags[each]))
     advice = {
         "unsupported": f" Check the forces' unit and axes, and the model's {parts.mass:.1f} kg.",
         "filter_edge": " Analyse a longer stretch.",
@@ -198,7 +198,7 @@ def _describe_flags(
         where = listed((f"{start:.2f}-{end:.2f} s" for start, end in intervals[flag]), 4)
         if flag == "at_limit":
             where = listed(f"{name} in {count}" for name, count in limits.items())
-        left_out = " They are left out of the verdict." if flag in _NOT_JUDGED else ""
+        left_out = " They are left out of the verdict." if flag in NOT_JUDGED else ""
         count = f"{summary[f'frames_{flag}']} of {summary['frames']} frames"
         notes.append(f"{count} {meaning}: {where}.{left_out}")
     return notes

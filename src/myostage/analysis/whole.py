@@ -1,4 +1,4 @@
-"""`analyze`: a whole trial, from its data to a verdict."""
+"""A whole trial on a model that fits it, from its data to a verdict."""
 
 import math
 from collections.abc import Callable
@@ -21,7 +21,7 @@ from myostage.support.errors import MyostageError
 SUMMARY_VERSION = 1
 
 
-def analyze(
+def analyze_as_given(
     model: Model,
     trial: Trial,
     *,
@@ -37,23 +37,8 @@ def analyze(
     seated: bool = False,
     progress: Callable[[float], None] | None = None,
 ) -> Result:
-    """Angles, moments and muscle forces for a trial, with a verdict in `Result.summary`.
-
-    Motion is filtered at `cutoff` Hz and loads at `force_cutoff`, which is the same unless given;
-    0 means unfiltered. With `causal`, the frames go through an `Analyzer`, and each row carries the
-    time at which it became available. `start` and `end` choose the frames, in seconds, in place of
-    the set-up's range. `progress` is called now and then with the share done.
-
-    Ground forces are estimated if the feet have none, or if `plates` is False. With `fill_steps`,
-    so are steps that miss, straddle or share a plate; that is the default for plates that find
-    their own foot. The `floor`'s height (m) and a treadmill's `belt_speed` (m/s) are found unless
-    given. With `seated`, a seat carries all but the relaxed legs.
-
-    Frames that cannot be solved are NaN and are counted in the summary.
-    """
+    """`pipeline.analyze` without fitting or mending. It describes the arguments."""
     parts = parts_of(model)
-    if not isinstance(trial, Trial):
-        raise MyostageError(f"Expected a trial but got {trial!r}. Get one from load_trial().")
     force_cutoff = cutoff if force_cutoff is None else force_cutoff
     filters.check_cutoff(cutoff, trial.rate, "cut-off")
     if not 0 <= force_cutoff < math.inf:
@@ -83,6 +68,8 @@ def analyze(
         survey_afterwards(parts, trial, setting, record)
     if not plates and trial.loads:
         record.notes.append("Any measured forces on the feet were left out, as asked.")
+    if trial.filled is not None:
+        record.flags["bridged"] |= trial.filled[wanted]
     record.notes[:0] = [*trial.notes, *(parts.spec.subject.notes if parts.spec.subject else [])]
     if start is None and end is None and len(record.time) < len(trial.time):
         record.notes.append(

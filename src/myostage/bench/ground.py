@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from myostage.analysis.live import Analyzer
-from myostage.analysis.whole import analyze
+from myostage.analysis.pipeline import analyze
 from myostage.bench.timing import median_seconds, stepping
 from myostage.model.model import Model
 from myostage.signals.trial import Trial

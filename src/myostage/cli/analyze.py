@@ -61,7 +61,7 @@ def analyze(
         del options[name]
     options["plates"] = not options.pop("no_plates")
     first = trials[0]
-    is_glob = not first.exists() and any(sign in str(first) for sign in "*?[")
+    is_glob = not first.exists() and any(sign in str(first) for sign in "*?")
     if len(trials) > 1 or first.is_dir() or is_glob:
         _many(trials, output, options, again, as_json)
         return

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from myostage.signals.markers import ever_seen
 from myostage.signals.series import Series
 from myostage.signals.timing import interpolate, regular_times
-from myostage.support.arrays import Floats
+from myostage.support.arrays import Bools, Floats
 from myostage.support.errors import MyostageError
 
 # With more frames than this, most data are kept in single precision, which halves their memory.
@@ -118,6 +118,7 @@ class Trial:
     events: Sequence[Event] = ()
     mass: float | None = None  # kg, if the file gives the subject's
     belt: Series | None = None  # a treadmill's speeds in m/s, as the columns "r" and "l"
+    filled: Bools | None = None  # the frames in which a gap in a marker was filled
     meanings: Mapping[str, str] = field(default_factory=dict)  # by label, from a mapping file
     tracking: Tracking = EQUAL_TRACKING
     span: tuple[float, float] = (-np.inf, np.inf)  # the times to analyse

@@ -49,8 +49,8 @@ def fit_subject(
         raise MyostageError(
             f"No markers match, or too few to fit a subject: {source.trial.name} has "
             f"{listed(source.labels) or 'none'}, of which {listed(expected) or 'none'} mean "
-            "anything here. Say what they are in a mapping file (--markers), or use the model "
-            "that has this marker set (--model)."
+            f"anything here; {generic.name} has {listed(generic.marker_names) or 'none'}. Say what "
+            "they are in a mapping file (--markers), or use the model that has them (--model)."
         )
     weights = {label: each.weight for label, each in expected.items()}
     calibration = Calibration(segments, expected, overall_size(segments, expected, source))
