@@ -70,7 +70,11 @@ def _cache_folder() -> Path:
     digest = hashlib.sha256()
     for source in sorted(Path(__file__).parent.glob("*.py")):
         digest.update(source.read_bytes())
-    name = f"kernels-{digest.hexdigest()[:16]}"
+    return cache_folder(f"kernels-{digest.hexdigest()[:16]}")
+
+
+def cache_folder(name: str) -> Path:
+    """One of the user's, or a temporary one where that cannot be made."""
     home = Path(os.environ.get("MYOSTAGE_CACHE") or user_cache_path("myostage", appauthor=False))
     try:
         (home / name).mkdir(parents=True, exist_ok=True)

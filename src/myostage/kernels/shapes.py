@@ -128,7 +128,7 @@ def _carry(x: Vec, z: Vec, new_z: Vec) -> Vec:
 
 
 @inlined
-def _turn_rings(build: Any, link: Any, rings: Records) -> None:
+def turn_rings(build: Any, link: Any, rings: Records) -> None:
     x, z = rotate(axes(link), vec(build.across)), rotate(axes(link), vec(build.heading))
     for i in range(RINGS):
         ahead = sub(vec(rings[min(i + 1, RINGS - 1)].centre), vec(rings[max(i - 1, 0)].centre))
@@ -141,13 +141,18 @@ def _turn_rings(build: Any, link: Any, rings: Records) -> None:
 
 @inlined
 def _fill(build: Any, profile: Floats, belly: float, rings: Records) -> None:
-    """Give the rings a spindle's radii, then scale them all to the muscle's volume.
-
-    Between two rings, the section's axes change linearly, which the sum integrates exactly.
-    """
+    """Give the rings a spindle's radii."""
     greatest = build.volume / (0.5 * _AREA * max(belly, 1e-6))
     for i in range(1, RINGS - 1):
         rings[i].radius = math.sqrt(build.tendon_radius**2 + greatest * profile[i])
+
+
+@inlined
+def hold_volume(build: Any, rings: Records) -> None:
+    """Scale all the radii to the muscle's volume.
+
+    Between two rings, the section's axes change linearly, which the sum integrates exactly.
+    """
     volume = 0.0
     for i in range(RINGS - 1):
         a, b = rings[i], rings[i + 1]
@@ -165,6 +170,17 @@ def _whole(value: float) -> int:
     return int(min(max(value + 32768.5, 1.0), 65535.0)) - 32768
 
 
+@inlined
+def pack(rings: Records, origin: Floats, packed: Ints) -> None:
+    for i in range(RINGS):
+        ring = rings[i]
+        s, u = quaternion(vec(ring.x), vec(ring.y), vec(ring.z))
+        for k in range(3):
+            packed[i, k] = _whole((ring.centre[k] - origin[k]) / POSITION_UNIT)
+            packed[i, 4 + k] = _whole(8000.0 * u[k])
+        packed[i, 3], packed[i, 7] = _whole(ring.radius / RADIUS_UNIT), _whole(8000.0 * s)
+
+
 @entry
 def shape_muscles(pose: Pose, paths: Paths, shapes: Shapes, origin: Floats, packed: Ints) -> None:
     """Fill `shapes.rings` for the paths last laid, and pack them for a viewer.
@@ -176,12 +192,7 @@ def shape_muscles(pose: Pose, paths: Paths, shapes: Shapes, origin: Floats, pack
         build, rings, nodes = shapes.builds[m], shapes.rings[m], paths.nodes[m]
         corners = _trace(nodes, paths.muscles[m].nodes, shapes.line)
         belly = _space_rings(build, shapes.line, corners, rings)
-        _turn_rings(build, pose.links[nodes[0].link], rings)
+        turn_rings(build, pose.links[nodes[0].link], rings)
         _fill(build, shapes.profile, belly, rings)
-        for i in range(RINGS):
-            ring = rings[i]
-            s, u = quaternion(vec(ring.x), vec(ring.y), vec(ring.z))
-            for k in range(3):
-                packed[m, i, k] = _whole((ring.centre[k] - origin[k]) / POSITION_UNIT)
-                packed[m, i, 4 + k] = _whole(8000.0 * u[k])
-            packed[m, i, 3], packed[m, i, 7] = _whole(ring.radius / RADIUS_UNIT), _whole(8000.0 * s)
+        hold_volume(build, rings)
+        pack(rings, origin, packed[m])

@@ -26,6 +26,7 @@ class Bones:
     links: NDArray[np.uint16]  # (n,)
     triangles: NDArray[np.uint32]  # (m, 3), anticlockwise from outside
     notice: str | None  # why some bones are drawn simply
+    pieces: list[tuple[str, int]]  # each mesh's body and its count of triangles, in order
 
 
 def bone_mesh(model: Model, geometry: Path | None = None) -> Bones:
@@ -49,6 +50,7 @@ def bone_mesh(model: Model, geometry: Path | None = None) -> Bones:
         np.concatenate(links).astype(np.uint16),
         np.concatenate(triangles).astype(np.uint32),
         notice,
+        [(body, len(each)) for (body, _), each in zip(pieces, triangles[1:], strict=True)],
     )
 
 

@@ -35,23 +35,23 @@ class MuscleShapes:
         count, nodes = rest.paths.nodes.shape
         line = np.zeros(nodes * shapes.ARC_STEPS + 1, shapes.CORNER)
         rings = np.zeros((count, RINGS), shapes.RING)
-        self._shapes = Shapes(_size(parts, rest), PROFILE, rings, line)
+        self.arrays = Shapes(_size(parts, rest), PROFILE, rings, line)
         self._packed = np.zeros((count, RINGS, 8), np.int16)
 
     @property
     def volumes(self) -> Floats:
         """Cubic metres, by muscle."""
-        volumes: Floats = self._shapes.builds["volume"]
+        volumes: Floats = self.arrays.builds["volume"]
         return volumes
 
     def shape(self, solver: Solver, origin: Floats) -> Ints:
         """Packed rings for the paths that a solver last laid. The next call overwrites them."""
-        shapes.shape_muscles(solver.pose, solver.paths, self._shapes, origin, self._packed)
+        shapes.shape_muscles(solver.pose, solver.paths, self.arrays, origin, self._packed)
         return self._packed
 
     def vertices(self) -> Floats:
         """(muscles, RINGS, SIDES, 3): the mesh of the last shapes, which viewers make the same."""
-        rings, angles = self._shapes.rings, np.arange(SIDES)[:, None] * (math.tau / SIDES)
+        rings, angles = self.arrays.rings, np.arange(SIDES)[:, None] * (math.tau / SIDES)
         outward = rings["x"][:, :, None] * np.cos(angles) + rings["y"][:, :, None] * np.sin(angles)
         corners: Floats = rings["centre"][:, :, None] + rings["radius"][..., None, None] * outward
         return corners

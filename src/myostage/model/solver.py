@@ -73,3 +73,9 @@ class Solver:
         motion = np.zeros((3, 1, self.channel_count))
         motion[0] = self.channels(q[None])
         self.solve(motion, stages=frames.PATHS)
+
+
+def link_frames(solver: Solver) -> Floats:
+    """(links, 4, 3): each link's origin and axes, for the pose that a solver last placed."""
+    links = solver.pose.links
+    return np.stack([links["origin"], links["x"], links["y"], links["z"]], axis=1)

@@ -12,7 +12,7 @@ from myostage.model.anatomy import coordinate_name, muscle_name
 from myostage.model.bones import bone_mesh
 from myostage.model.model import Model, parts_of
 from myostage.model.shapes import FLESH, MuscleShapes, triangles
-from myostage.model.solver import Solver
+from myostage.model.solver import link_frames as link_frames
 from myostage.stage import messages
 from myostage.support.arrays import Floats
 
@@ -24,16 +24,10 @@ def packed(values: Floats) -> bytes:
     return values.astype("<f4").tobytes()
 
 
-def link_frames(solver: Solver) -> Floats:
-    """(links, 4, 3): each link's origin and axes, for the pose that a solver last placed."""
-    links = solver.pose.links
-    return np.stack([links["origin"], links["x"], links["y"], links["z"]], axis=1)
-
-
 class Figure:
     def __init__(self, model: Model, geometry: Path | None) -> None:
         self.model, self.parts = model, parts_of(model)
-        mesh = bone_mesh(model, geometry)
+        self.bone_mesh = mesh = bone_mesh(model, geometry)
         self.notice = mesh.notice
         self.bones = messages.Bones(
             packed(mesh.vertices),

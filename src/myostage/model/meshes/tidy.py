@@ -22,12 +22,25 @@ def welded(surface: Surface) -> Surface:
     return Surface(ordered[first][used], (np.cumsum(used) - 1)[triangles])
 
 
-def without_parts_in(surface: Surface, box: Floats) -> Surface:
-    """Without the triangles of each connected part that lies wholly between two corners."""
+def _parts(surface: Surface) -> Ints:
+    """For each vertex, the number of its connected part."""
     count = len(surface.vertices)
     edges = surface.triangles.ravel(), np.roll(surface.triangles, 1, axis=1).ravel()
     graph = coo_array((np.ones(len(edges[0])), edges), shape=(count, count))
-    part = connected_components(graph, directed=False)[1]
+    return connected_components(graph, directed=False)[1].astype(np.int64)
+
+
+def without_specks(surface: Surface) -> Surface:
+    """Without the closed parts that are hollows, or tiny beside the largest."""
+    part = _parts(surface)[surface.triangles[:, 0]]
+    corners = surface.vertices[surface.triangles[:, 0]]
+    volumes = np.bincount(part, np.einsum("ij,ij->i", corners, _face_normals(surface)))
+    return welded(Surface(surface.vertices, surface.triangles[volumes[part] > volumes.max() / 200]))
+
+
+def without_parts_in(surface: Surface, box: Floats) -> Surface:
+    """Without the triangles of each connected part that lies wholly between two corners."""
+    part = _parts(surface)
     outside = ((surface.vertices < box[0]) | (surface.vertices > box[1])).any(axis=1)
     kept = np.isin(part[surface.triangles[:, 0]], part[outside])
     return Surface(surface.vertices, surface.triangles[kept])
@@ -72,6 +85,20 @@ def outwards(surface: Surface) -> Surface:
     sign *= np.where(np.where(closed, volumes, volumes.sum()) < 0, -1, 1)[sheet]
     triangles = np.where(sign[:, None] < 0, surface.triangles[:, ::-1], surface.triangles)
     return Surface(surface.vertices, triangles)
+
+
+def lids(surface: Surface) -> Ints:
+    """Triangles that close a mesh: a fan over each hole, from a vertex of its rim."""
+    count = len(surface.vertices)
+    edges = surface.triangles.ravel(), np.roll(surface.triangles, -1, axis=1).ravel()
+    used = coo_array((np.ones(len(edges[0]), int), edges), shape=(count, count)).tocsr()
+    spare = (used - used.T).tocoo()
+    start, end = (np.repeat(each, np.maximum(spare.data, 0)) for each in spare.coords)
+    rims = coo_array((np.ones(len(start)), (start, end)), shape=(count, count))
+    rim = connected_components(rims, directed=False)[1]
+    hub = np.unique(rim, return_index=True)[1][rim[start]]
+    fans: Ints = np.column_stack([end, start, hub])[(hub != start) & (hub != end)]
+    return fans
 
 
 def vertex_normals(surface: Surface) -> Floats:

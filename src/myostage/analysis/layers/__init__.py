@@ -1,0 +1,1 @@
+"""The soft tissue that is drawn round a model: relaxed muscles, fat and skin."""

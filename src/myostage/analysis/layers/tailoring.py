@@ -1,0 +1,171 @@
+"""Makes a model's skin: its outline, which links it follows, its fat and its clothes."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy.sparse import coo_array, diags_array
+from scipy.sparse.linalg import splu
+from scipy.spatial import KDTree
+
+from myostage.analysis.layers import template
+from myostage.analysis.layers.clothes import paint
+from myostage.analysis.layers.fillers import Filler, Seat, find_seats, fit_fillers
+from myostage.analysis.layers.muscles import RelaxedShapes
+from myostage.analysis.layers.outline import outline
+from myostage.analysis.layers.poses import fitting_poses, holding, on_links, spread_pose
+from myostage.analysis.layers.skin import FAT, Skin
+from myostage.model.bones import Bones
+from myostage.model.meshes import rays, tidy
+from myostage.model.model import Parts
+from myostage.model.solver import link_frames
+from myostage.model.spec import Surface
+from myostage.support.arrays import Floats, Ints
+
+_COVER = 0.006  # m of tissue over a muscle or a bone, before blurring thins it
+_BARE_COVER = 0.016  # where there is no filler to round them off
+_BEND = 0.42  # a joint's skin bends over this share of its depth to the bone, either way
+_CLEARANCE, _MOST_LET_OUT = 0.002, 0.02  # m
+_HAIR = 0.006  # m thick
+
+
+class _Smoother:
+    """Spreads values over a mesh, as heat would. Nothing crosses the gap between two limbs."""
+
+    def __init__(self, surface: Surface) -> None:
+        count, corners = len(surface.vertices), surface.triangles
+        ahead, behind = np.roll(corners, -1, axis=1), np.roll(corners, 1, axis=1)
+        a, b = (surface.vertices[each] - surface.vertices[corners] for each in (ahead, behind))
+        doubled = np.linalg.norm(np.cross(a, b), axis=2) + 1e-12
+        cotangents = ((a * b).sum(axis=2) / doubled).ravel() / 2
+        ties: Any = coo_array((cotangents, (ahead.ravel(), behind.ravel())), (count, count)).tocsr()
+        ties = ties + ties.T
+        # A negative tie would let weights overshoot.
+        ties.data = np.clip(ties.data, 0.01, 20)
+        self._stiffness = diags_array(ties.sum(axis=1)) - ties
+        self._areas = np.bincount(corners.ravel(), doubled.ravel(), count) / 6 + 1e-12
+
+    def over(self, reach: Floats | float) -> Any:
+        """A function that smooths (n, k) values over a distance."""
+        hold = self._areas / reach**2
+        system = (self._stiffness + diags_array(hold)).tocsc()
+        solver = splu(system, "MMD_AT_PLUS_A", 0.0, options={"SymmetricMode": True})
+        return lambda values: solver.solve(hold[:, None] * values)
+
+
+def make_skin(parts: Parts, bones: Bones, shapes: RelaxedShapes) -> Skin:
+    spread = spread_pose(parts)
+    solver, seats = holding(parts, spread), find_seats(parts, spread)
+    frames, fillers = link_frames(solver), fit_fillers(seats)
+    # Scenery on the ground, such as a treadmill, has no skin.
+    own = (bones.links > 0) | (not parts.floats and not fillers) | (bones.links == 0).all()
+    bone_links = bones.links[own].astype(int)
+    bone_points = on_links(frames, bone_links, bones.vertices[own])
+    shapes.shape(solver, np.zeros(3))
+    balls = _balls(bone_points, shapes.arrays.rings.ravel(), [each for _, each in fillers])
+    midline = seats["pelvis"].origin[2] if "pelvis" in seats else _midline(seats)
+    surface = outline(fillers, balls, midline)
+    depth, nearest = KDTree(bone_points).query(surface.vertices)
+    links, names, sides = _owners(surface.vertices, fillers, bone_links[nearest])
+    smoother = _Smoother(surface)
+    used, column = np.unique(links, return_inverse=True)
+    weights = smoother.over(_BEND * np.clip(depth, 0.008, 0.07))(np.eye(len(used))[column])
+    weights = np.pad(weights, ((0, 0), (0, 4)))
+    best = np.argsort(-weights, axis=1)[:, :5]
+    weights = np.take_along_axis(weights, best, axis=1)
+    # Less the fifth, so that a weight has faded out by the time it is dropped.
+    weights = np.maximum(weights[:, :4] - weights[:, 4:], 0) + (1e-6, 0, 0, 0)
+
+    widely = smoother.over(0.02)
+    share = np.array([template.FAT.get(name, template.FAT["wrist"]) for name in names])
+    normals = _unit(
+        smoother.over(np.clip(0.12 * depth, 0.0008, 0.006))(tidy.vertex_normals(surface))
+    )
+    outward = widely(share[:, None]) * normals
+    colours, face = paint(surface.vertices, seats, names, sides)
+    hair = np.clip(colours[:, 3:] / 12, 0, 1)
+    skin = Skin(
+        surface.vertices - FAT * outward + _HAIR * hair * (2 - hair) * normals,
+        outward,
+        normals,
+        surface.triangles.astype(np.int64),
+        np.append(used, [0] * 4)[best[:, :4]],
+        weights / weights.sum(axis=1, keepdims=True),
+        frames,
+        colours,
+        face,
+    )
+    skin = _let_out(skin, parts, shapes, smoother.over(np.clip(0.4 * depth, 0.003, 0.018)))
+    normals = tidy.vertex_normals(Surface(skin.lean + FAT * outward, skin.triangles))
+    return replace(
+        skin, normals=_unit(smoother.over(np.clip(0.15 * depth, 0.0008, 0.008))(normals))
+    )
+
+
+def _unit(vectors: Floats) -> Floats:
+    unit: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+    return unit
+
+
+def _midline(seats: dict[str, Seat]) -> float:
+    """Without a pelvis: a plane that leaves each limb whole."""
+    right, left = (seats.get(f"arm_{side}") or seats.get(f"thigh_{side}") for side in "rl")
+    if right and left:
+        return float(right.origin[2] + left.origin[2]) / 2
+    return -np.inf if right else np.inf
+
+
+def _distances(points: Floats, fillers: list[Filler]) -> Floats:
+    """(fillers, points), and infinite for a hollow or far away."""
+    found = np.full((len(fillers), len(points)), np.inf)
+    for row, filler in zip(found, fillers, strict=True):
+        near = ((points > filler.box[0] - 0.05) & (points < filler.box[1] + 0.05)).all(axis=1)
+        if filler.blend > 0:
+            row[near] = filler.distance(points[near])
+    return found
+
+
+def _balls(bone_points: Floats, rings: np.ndarray, fillers: list[Filler]) -> Floats:
+    """Bones and muscles as covered balls, but for those that lie deep in a filler."""
+    sparse = bone_points[np.unique(np.round(bone_points / 0.008), axis=0, return_index=True)[1]]
+    centres = np.vstack([sparse, rings["centre"]])
+    radii = np.concatenate([np.zeros(len(sparse)), rings["radius"]])
+    outside = _distances(centres, fillers).min(axis=0, initial=np.inf)
+    radii += np.interp(outside, (0.0, 0.03), (_COVER, _BARE_COVER))
+    balls: Floats = np.column_stack([centres, radii])[outside + radii > -0.012]
+    return balls
+
+
+def _owners(
+    points: Floats, fillers: list[tuple[int, Filler]], bone_links: Ints
+) -> tuple[Ints, np.ndarray, Ints]:
+    """Each vertex's link, anchor and side: its nearest filler's, or else its nearest bone's."""
+    links, names = bone_links.copy(), np.full(len(points), "", object)
+    sides = np.zeros(len(points), int)
+    distances = _distances(points, [filler for _, filler in fillers])
+    winner = np.vstack([distances, np.full(len(points), 0.04)]).argmin(axis=0)
+    for k, (side, filler) in enumerate(fillers):
+        won = np.flatnonzero(winner == k)
+        seat = filler.seat_of(points[won])
+        links[won] = np.array([each.link for each in filler.seats])[seat]
+        names[won], sides[won] = np.array([each.name for each in filler.seats])[seat], side
+    return links, names, sides
+
+
+def _let_out(skin: Skin, parts: Parts, shapes: RelaxedShapes, smooth: Any) -> Skin:
+    """Raise the skin gently wherever a muscle would come through it in an everyday pose."""
+    needed = np.zeros((len(skin.lean), 1))
+    for q in fitting_poses(parts):
+        solver = holding(parts, q)
+        shapes.shape(solver, np.zeros(3))
+        points = shapes.vertices()[:, :, ::2].reshape(-1, 3)
+        surface = Surface(skin.posed(link_frames(solver), FAT), skin.triangles)
+        points = points[~rays.contains(surface, points)]
+        nearest = KDTree(surface.vertices).query(points)[1]
+        above = (points - surface.vertices[nearest]) * tidy.vertex_normals(surface)[nearest]
+        np.maximum.at(needed[:, 0], nearest, above.sum(axis=1) + _CLEARANCE)
+    needed = np.minimum(needed, _MOST_LET_OUT)
+    rise = needed
+    for _ in range(25):
+        rise = smooth(np.maximum(rise, np.where(needed > rise, 2 * needed - rise, 0)))
+    return replace(skin, lean=skin.lean + rise * skin.normals)
