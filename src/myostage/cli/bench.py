@@ -33,6 +33,7 @@ def bench(
     for library in ("OMP", "OPENBLAS", "MKL", "NUMBA"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
     from myostage.bench import commands
+    from myostage.bench.layers import layer_figures
     from myostage.bench.live import live_figures
     from myostage.bench.stage import stage_figures
     from myostage.bench.subject import subject_figures
@@ -50,6 +51,8 @@ def bench(
         figures["built_in"] = versus_mujoco()
         show("The stage", None)
         figures["stage"] = stage_figures()
+        show("Muscle, fat and skin", None)
+        figures["layers"] = layer_figures()
         show("Live sources", None)
         figures["live"] = live_figures()
         show("A recorded trial, and OpenSim", None)
@@ -101,6 +104,15 @@ def _print_stage(stage: dict[str, Any]) -> None:
     out.print("", table, stage.get("skipped", ""))
 
 
+def _print_layers(layers: dict[str, float]) -> None:
+    from myostage.bench.layers import ROWS
+
+    table = new_table("The layers, over the routine", "")
+    for key, text in ROWS.items():
+        table.add_row(f"  {text}", f"{layers[key]:.2f}")
+    out.print(table, "")
+
+
 def _print_live(live: dict[str, Any]) -> None:
     rows = {
         "median_us": "packet in to frame out, median",
@@ -145,6 +157,7 @@ def _print(figures: dict[str, Any]) -> None:
             f"s on the built-in body), and OpenSim's scale tool {subject['opensim_s']:.2f} s."
         )
     _print_stage(figures["stage"])
+    _print_layers(figures["layers"])
     _print_live(figures["live"])
     if "start_up" in figures:
         first, later = figures["start_up"].values()

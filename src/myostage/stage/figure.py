@@ -56,8 +56,13 @@ class Figure:
         self._forward = rest[self._root, 1:, 0]
 
     @cached_property
-    def shapes(self) -> MuscleShapes:
+    def plain_shapes(self) -> MuscleShapes:
         return MuscleShapes(self.parts)
+
+    @cached_property
+    def shapes(self) -> MuscleShapes:
+        """Those that frames carry. The layers put relaxed ones in their place."""
+        return self.plain_shapes
 
     def views(self, links: Floats) -> tuple[Floats, Floats, Floats]:
         """A frame's focus, facing and eye."""

@@ -1,7 +1,8 @@
-// How this viewer draws the stage. None of it affects the others.
+// How this viewer draws the stage. Only the layers affect the others.
 
 import { VIEWS } from "../input/keys";
-import { change, PALETTES, settings, type Stereo, view } from "../state";
+import { LayerSettings } from "../layers/LayerSettings";
+import { change, operator, PALETTES, settings, type Stereo, view } from "../state";
 
 const SWITCHES = [
   ["muscles", "Muscles"],
@@ -25,6 +26,7 @@ export function ViewSettings() {
   const now = settings.value;
   return (
     <div class="panel scrolls">
+      {operator.value && <LayerSettings />}
       <h2>Camera</h2>
       <div class="row wraps">
         {VIEWS.map((name, k) => (

@@ -7,6 +7,7 @@ import { useEffect, useRef } from "preact/hooks";
 import { floats } from "../bytes";
 import { VIEWS } from "../input/keys";
 import { Badges } from "../live/OverScene";
+import { outermost } from "../layers/state";
 import { reading } from "../meter";
 import { Scene } from "../scene/scene";
 import { clip, ghost, notice, operator, playback, pointed, settings, slowFrame, type View, view } from "../state";
@@ -35,7 +36,7 @@ function Title() {
 
 function Legend() {
   const { rest, active, fullScale, muscles } = settings.value;
-  if (!muscles || !clip.value?.lines.length) return null;
+  if (!muscles || outermost.value !== "muscle" || !clip.value?.lines.length) return null;
   return (
     <div class="legend">
       <span>Estimated activation</span>

@@ -4,6 +4,8 @@ import { computed, effect } from "@preact/signals";
 import * as THREE from "three";
 
 import { askForMore } from "../connection";
+import { LayerGroup } from "../layers/group";
+import { layers, tissue } from "../layers/state";
 import type { Body, Frame } from "../messages";
 import { countDrawn, countScript } from "../meter";
 import { propMeshes, props } from "../props";
@@ -23,6 +25,7 @@ export class Scene {
   private readonly surroundings = new Surroundings();
   private readonly annotations = new Annotations();
   private readonly props = new PropGroup();
+  private readonly layers = new LayerGroup();
   private viewpoint: number | undefined;
   private bones: BoneMesh | null = null;
   private ghost: BoneMesh | null = null;
@@ -32,9 +35,11 @@ export class Scene {
   constructor(private readonly canvas: HTMLCanvasElement) {
     this.renderer = new THREE.WebGLRenderer({ canvas, antialias: true });
     this.renderer.setClearColor(BACKDROP);
+    this.renderer.localClippingEnabled = true;
     this.renderer.info.autoReset = false;
     Object.assign(this.renderer.shadowMap, { enabled: true, autoUpdate: false });
     this.camera = new Camera(canvas, () => (this.stale = true));
+    this.world.add(this.layers);
     this.world.add(this.surroundings, this.annotations, this.props);
     new ResizeObserver(() => this.resize()).observe(canvas);
     canvas.addEventListener("webglcontextrestored", () => (this.stale = true));
@@ -50,6 +55,10 @@ export class Scene {
       this.bones = body && new BoneMesh(body.bones, false);
       this.muscles = body && new MuscleMesh(body);
       if (this.bones && this.muscles) this.world.add(this.bones, this.muscles);
+    });
+    effect(() => {
+      void [layers.value, tissue.value];
+      this.stale = true;
     });
     effect(() => {
       const bones = state.ghost.value?.bones;
@@ -109,6 +118,7 @@ export class Scene {
     this.annotations.show(frame, settings);
     this.arrangeProps();
     this.camera.track(body, frame, settings.follow);
+    if (this.bones && this.muscles) this.layers.show(body, frame, this.camera, this.bones, this.muscles);
     this.surroundings.follow(this.camera.centre, this.camera, body.floor);
   }
 

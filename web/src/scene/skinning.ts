@@ -11,6 +11,7 @@ export interface Skin {
 
 /** `surface` is GLSL for the fragment shader: declarations, then what sets `diffuseColor`. */
 export function skinned<M extends Material>(material: M, skin: Skin, surface?: [string, string]): M {
+  material.userData.skin = skin;
   material.customProgramCacheKey = () => `${skin.name} ${Boolean(surface)}`;
   material.onBeforeCompile = (shader) => {
     Object.assign(shader.uniforms, skin.uniforms);

@@ -88,14 +88,21 @@ class Layers:
         return digest.hexdigest()[:24]
 
     @cached_property
-    def closed_bones(self) -> dict[str, Ints]:
-        """By body, triangles over `bones.vertices`, with any holes in its meshes covered."""
-        found: dict[str, list[Ints]] = {}
-        start, vertices = 0, self.bones.vertices.astype(float)
+    def bone_pieces(self) -> list[tuple[str, Ints, Ints]]:
+        """Each mesh's body, its triangles, and more that cover its holes."""
+        pieces, start, vertices = [], 0, self.bones.vertices.astype(float)
         for body, count in self.bones.pieces:
             own = self.bones.triangles[start : start + count].astype(np.int64)
-            found.setdefault(body, []).extend([own, tidy.lids(Surface(vertices, own))])
+            pieces.append((body, own, tidy.lids(Surface(vertices, own))))
             start += count
+        return pieces
+
+    @cached_property
+    def closed_bones(self) -> dict[str, Ints]:
+        """By body, triangles over `bones.vertices`."""
+        found: dict[str, list[Ints]] = {}
+        for body, own, lids in self.bone_pieces:
+            found.setdefault(body, []).extend([own, lids])
         return {body: np.vstack(each) for body, each in found.items()}
 
     @cached_property

@@ -9,9 +9,11 @@ from myostage.analysis.anatomy import Figure, body_frames, neutral_pose
 from myostage.analysis.layers import template
 from myostage.analysis.layers.template import Loft, Rod
 from myostage.model.model import Parts
+from myostage.model.transforms import X, about
 from myostage.support.arrays import Floats, Ints
 
 _MM = 1e-3
+_HANGING = 0.17  # rad from the trunk
 _LIMBS = ("thigh", "shank", "arm", "elbow", "forearm")
 
 
@@ -65,8 +67,12 @@ def find_seats(parts: Parts, spread: Floats) -> dict[str, Seat]:
         if body is None or (name == "head" and "trunk" not in seats):
             if parent:
                 scale = parent.scale if parent.name == "wrist" or name[0].isdigit() else scale
-                place = source, parent.standing(source), scale, parent.turn, parent.shift
-                seats[name + side] = Seat(name, parent.link, *place)
+                origin, turn, shift = parent.standing(source), parent.turn, parent.shift
+                if name == "arm":
+                    # A model with no arms carries their mass in its trunk. They hang still.
+                    turn = about(X, _HANGING * np.sign(scale[2])) @ turn
+                    shift = shift + origin @ (parent.turn - turn)
+                seats[name + side] = Seat(name, parent.link, source, origin, scale, turn, shift)
             continue
         origins, axes = (each[:, 0] for each in body_frames(parts, poses, [body]))
         turn, origin = axes[0] @ axes[1].T, origins[0]
@@ -80,9 +86,11 @@ def find_seats(parts: Parts, spread: Floats) -> dict[str, Seat]:
                 continue
         link = parts.skeleton.seats[body][0]
         seats[name + side] = Seat(name, link, source, origin, scale, turn, shift)
-    if "head" in seats and "trunk" in seats and figure.bodies.get("head") != "head":
-        # Only the built-in body is known to have its head's origin at the base of the skull.
-        seats["head"].origin = seats["trunk"].standing(seats["head"].source)
+    if "head" in seats:
+        # Not every model has its head's origin at the base of the skull.
+        usual = seats["trunk"].standing(seats["head"].source)
+        if np.linalg.norm(usual - seats["head"].origin) > 0.035 * size:
+            seats["head"].origin = usual
     return seats
 
 
@@ -190,3 +198,13 @@ def fit_fillers(seats: dict[str, Seat]) -> list[tuple[int, Filler]]:
                 table = np.array([row for _, row in rows], float)
                 fitted.append((sign, _Loft(shape, [seat for seat, _ in rows], table)))
     return fitted
+
+
+def distances(points: Floats, fillers: list[Filler]) -> Floats:
+    """(fillers, points), and infinite for a hollow or far away."""
+    found = np.full((len(fillers), len(points)), np.inf)
+    for row, filler in zip(found, fillers, strict=True):
+        near = ((points > filler.box[0] - 0.05) & (points < filler.box[1] + 0.05)).all(axis=1)
+        if filler.blend > 0:
+            row[near] = filler.distance(points[near])
+    return found

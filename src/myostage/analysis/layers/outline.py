@@ -12,9 +12,9 @@ from myostage.support.arrays import Floats
 _FAR = 0.03  # m; the field stops here
 _COARSE, _FINE = 0.009, 0.003  # m between the grid's planes
 _DETAIL = 0.05  # m; a filler that is smaller than this in two directions needs the fine grid
-_FLESH_CELL, _FLESH_BLUR, _FLESH_BLEND = 0.01, 0.011, 0.012  # m
+_FLESH_CELL, _FLESH_BLUR, _FLESH_BLEND = 0.01, 0.013, 0.014  # m
 _MOST_PLANES = 420
-_TRIANGLES = 56_000
+_TRIANGLES = 64_000
 
 
 def _joined(a: Floats, b: Floats, blend: float) -> Floats:
@@ -80,8 +80,10 @@ def outline(fillers: list[tuple[int, Filler]], balls: Floats, midline: float) ->
     field = _joined(field, _flesh(balls, planes), _FLESH_BLEND)  # type: ignore[assignment]
     field[np.abs(field) < 1e-6] = 1e-6
     cells, triangles = marching_cubes(field, 0.0)[:2]
+    # Simplified in the grid's own units, so that the face and the fingers keep more triangles.
+    surface = tidy.without_specks(Surface(cells.astype(float), triangles.astype(np.int64)))
+    surface = tidy.simplified(surface, _TRIANGLES)
     vertices = np.column_stack(
-        [np.interp(cells[:, k], np.arange(len(p)), p) for k, p in enumerate(planes)]
+        [np.interp(surface.vertices[:, k], np.arange(len(p)), p) for k, p in enumerate(planes)]
     )
-    surface = tidy.without_specks(Surface(vertices, triangles.astype(np.int64)))
-    return tidy.simplified(surface, _TRIANGLES)
+    return Surface(vertices, surface.triangles)

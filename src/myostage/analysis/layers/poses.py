@@ -12,7 +12,7 @@ from myostage.support.arrays import Floats
 
 # Degrees, for both sides. Limbs and fingers are apart, so that no skin joins them.
 _SPREAD = {
-    "shoulder_elv": 48, "arm_add": -48, "hip_adduction": -11,
+    "shoulder_elv": 40, "arm_add": -40, "hip_adduction": -11,
     "mcp2_abduction": 15, "mcp3_abduction": 3, "mcp4_abduction": -9, "mcp5_abduction": -22,
 }  # fmt: skip
 _GRIP = {f"{joint}{k}_flexion": 45 for joint in ("mcp", "pm", "md") for k in range(2, 6)}

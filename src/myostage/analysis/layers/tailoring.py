@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 
 from myostage.analysis.layers import template
 from myostage.analysis.layers.clothes import paint
-from myostage.analysis.layers.fillers import Filler, Seat, find_seats, fit_fillers
+from myostage.analysis.layers.fillers import Filler, Seat, distances, find_seats, fit_fillers
 from myostage.analysis.layers.muscles import RelaxedShapes
 from myostage.analysis.layers.outline import outline
 from myostage.analysis.layers.poses import fitting_poses, holding, on_links, spread_pose
@@ -23,10 +23,12 @@ from myostage.model.spec import Surface
 from myostage.support.arrays import Floats, Ints
 
 _COVER = 0.006  # m of tissue over a muscle or a bone, before blurring thins it
+_PROUD = 0.005
 _BARE_COVER = 0.016  # where there is no filler to round them off
 _BEND = 0.42  # a joint's skin bends over this share of its depth to the bone, either way
-_CLEARANCE, _MOST_LET_OUT = 0.002, 0.02  # m
-_HAIR = 0.006  # m thick
+_CLEARANCE, _MOST_LET_OUT = 0.001, 0.007  # m
+_SHOULDER = ("scapula",)  # its bones are just under a skin that slides over them
+_HAIR = 0.008  # m thick
 
 
 class _Smoother:
@@ -62,14 +64,22 @@ def make_skin(parts: Parts, bones: Bones, shapes: RelaxedShapes) -> Skin:
     bone_links = bones.links[own].astype(int)
     bone_points = on_links(frames, bone_links, bones.vertices[own])
     shapes.shape(solver, np.zeros(3))
-    balls = _balls(bone_points, shapes.arrays.rings.ravel(), [each for _, each in fillers])
+    # Simple bones are only stand-ins, and know less of a limb's shape than its filler does.
+    shaping = ~np.isin(bone_links, [seat.link for seat in seats.values() if bones.notice])
+    shaping |= not fillers
+    balls = _balls(bone_points[shaping], shapes.arrays.rings.ravel(), [each for _, each in fillers])
     midline = seats["pelvis"].origin[2] if "pelvis" in seats else _midline(seats)
     surface = outline(fillers, balls, midline)
     depth, nearest = KDTree(bone_points).query(surface.vertices)
     links, names, sides = _owners(surface.vertices, fillers, bone_links[nearest])
     smoother = _Smoother(surface)
+    # Creases are eased where the flesh is deep, which spares the face and the fingers.
+    eased = smoother.over(np.clip(0.3 * (depth - 0.02), 0.0003, 0.008))(surface.vertices)
+    surface = Surface(eased, surface.triangles)
     used, column = np.unique(links, return_inverse=True)
-    weights = smoother.over(_BEND * np.clip(depth, 0.008, 0.07))(np.eye(len(used))[column])
+    weights = smoother.over(
+        _BEND * np.clip(depth + 0.035 * np.isin(names, _SHOULDER), 0.008, 0.07)
+    )(np.eye(len(used))[column])
     weights = np.pad(weights, ((0, 0), (0, 4)))
     best = np.argsort(-weights, axis=1)[:, :5]
     weights = np.take_along_axis(weights, best, axis=1)
@@ -83,9 +93,9 @@ def make_skin(parts: Parts, bones: Bones, shapes: RelaxedShapes) -> Skin:
     )
     outward = widely(share[:, None]) * normals
     colours, face = paint(surface.vertices, seats, names, sides)
-    hair = np.clip(colours[:, 3:] / 12, 0, 1)
+    hair = np.clip(colours[:, 3:] / 22, 0, 1)
     skin = Skin(
-        surface.vertices - FAT * outward + _HAIR * hair * (2 - hair) * normals,
+        surface.vertices - FAT * outward + _HAIR * hair**2 * (3 - 2 * hair) * normals,
         outward,
         normals,
         surface.triangles.astype(np.int64),
@@ -95,7 +105,7 @@ def make_skin(parts: Parts, bones: Bones, shapes: RelaxedShapes) -> Skin:
         colours,
         face,
     )
-    skin = _let_out(skin, parts, shapes, smoother.over(np.clip(0.4 * depth, 0.003, 0.018)))
+    skin = _let_out(skin, parts, shapes, smoother.over(np.clip(1.1 * depth, 0.004, 0.04)))
     normals = tidy.vertex_normals(Surface(skin.lean + FAT * outward, skin.triangles))
     return replace(
         skin, normals=_unit(smoother.over(np.clip(0.15 * depth, 0.0008, 0.008))(normals))
@@ -115,24 +125,18 @@ def _midline(seats: dict[str, Seat]) -> float:
     return -np.inf if right else np.inf
 
 
-def _distances(points: Floats, fillers: list[Filler]) -> Floats:
-    """(fillers, points), and infinite for a hollow or far away."""
-    found = np.full((len(fillers), len(points)), np.inf)
-    for row, filler in zip(found, fillers, strict=True):
-        near = ((points > filler.box[0] - 0.05) & (points < filler.box[1] + 0.05)).all(axis=1)
-        if filler.blend > 0:
-            row[near] = filler.distance(points[near])
-    return found
-
-
 def _balls(bone_points: Floats, rings: np.ndarray, fillers: list[Filler]) -> Floats:
-    """Bones and muscles as covered balls, but for those that lie deep in a filler."""
+    """Bones and muscles as covered balls, but for those that lie within a filler."""
     sparse = bone_points[np.unique(np.round(bone_points / 0.008), axis=0, return_index=True)[1]]
     centres = np.vstack([sparse, rings["centre"]])
     radii = np.concatenate([np.zeros(len(sparse)), rings["radius"]])
-    outside = _distances(centres, fillers).min(axis=0, initial=np.inf)
-    radii += np.interp(outside, (0.0, 0.03), (_COVER, _BARE_COVER))
-    balls: Floats = np.column_stack([centres, radii])[outside + radii > -0.012]
+    outside = distances(centres, fillers).min(axis=0, initial=np.inf)
+    showing = outside + radii > 0
+    # Near a filler, a ball is shrunk to stand only a little proud of it, or it would be a lump.
+    filled = np.minimum(radii + _COVER, _PROUD - outside)
+    bare = np.clip((outside - 0.025) / 0.02, 0, 1)
+    radii = np.maximum(filled, 0) * (1 - bare) + (radii + _BARE_COVER) * bare
+    balls: Floats = np.column_stack([centres, radii])[showing]
     return balls
 
 
@@ -142,8 +146,8 @@ def _owners(
     """Each vertex's link, anchor and side: its nearest filler's, or else its nearest bone's."""
     links, names = bone_links.copy(), np.full(len(points), "", object)
     sides = np.zeros(len(points), int)
-    distances = _distances(points, [filler for _, filler in fillers])
-    winner = np.vstack([distances, np.full(len(points), 0.04)]).argmin(axis=0)
+    far = distances(points, [filler for _, filler in fillers])
+    winner = np.vstack([far, np.full(len(points), 0.04)]).argmin(axis=0)
     for k, (side, filler) in enumerate(fillers):
         won = np.flatnonzero(winner == k)
         seat = filler.seat_of(points[won])
@@ -166,6 +170,6 @@ def _let_out(skin: Skin, parts: Parts, shapes: RelaxedShapes, smooth: Any) -> Sk
         np.maximum.at(needed[:, 0], nearest, above.sum(axis=1) + _CLEARANCE)
     needed = np.minimum(needed, _MOST_LET_OUT)
     rise = needed
-    for _ in range(25):
+    for _ in range(12):
         rise = smooth(np.maximum(rise, np.where(needed > rise, 2 * needed - rise, 0)))
     return replace(skin, lean=skin.lean + rise * skin.normals)

@@ -1,0 +1,1 @@
+"""Peeling the body's layers, and cutting a section through them."""
