@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 
 from myostage.streams.client import OPTIONS, USUAL_PORT, StageClient
 from myostage.streams.endpoints import bound, endpoint
+from myostage.streams.msms_capture import packet_of
 from myostage.streams.msms_wire import decode, encode, encode_json
 from myostage.streams.packets import Packet, Sink
 from myostage.streams.playback import Playback
@@ -31,7 +32,8 @@ class MsmsSource:
             while not stop.is_set():
                 try:
                     data = self._socket.recv(1 << 16)
-                    sink.take(Packet(arrived=time.perf_counter(), commands=decode(data)))
+                    arrived = time.perf_counter()
+                    sink.take(packet_of(decode(data), arrived))
                 except TimeoutError:
                     continue
                 except MyostageError as error:
