@@ -60,7 +60,7 @@ def read_components(path: Path, model: Model, side: str = "r") -> Components:
     bodies = {body.name.casefold(): body.name for body in parts_of(model).spec.bodies}
     with open_text(path, "a table of component numbers") as text:
         rows = [re.findall(r'[^\s,;"]+', line.partition("#")[0]) for line in text]
-    for k, (line, words) in enumerate((n, row) for n, row in enumerate(rows, 1) if row):
+    for line, words in ((n, row) for n, row in enumerate(rows, 1) if row):
         where = f"{path}, line {line}"
         if words[0].casefold() == "version":
             if words[1:] != [_VERSION]:
@@ -75,7 +75,7 @@ def read_components(path: Path, model: Model, side: str = "r") -> Components:
                 table.segments[number] = bodies[body.casefold()]
             else:
                 raise unknown_name("segment", body, bodies.values(), where)
-        elif k or re.search(r"\d", words[0]):  # the first line may be headings
+        elif table.joints or table.segments or re.search(r"\d", words[0]):  # else a heading
             raise MyostageError(f"{where}: {words[0][:40]!r} is not a number such as J42 or S7.")
     if not table.joints and not table.segments:
         raise MyostageError(f"{path}: no component is listed. Write lines such as J42 Elbow_FE.")
