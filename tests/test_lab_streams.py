@@ -10,6 +10,7 @@ import pytest
 
 import myostage
 from myostage.analysis.anatomy import Figure, body_frames
+from myostage.analysis.effort import analysed
 from myostage.analysis.sending import open_for, send
 from myostage.analysis.synthetic_walk import synthetic_walk
 from myostage.model.model import parts_of
@@ -55,7 +56,6 @@ def test_a_streamed_walk_gives_the_causal_analysis(walk, scheme):
     for name, tolerance in (("angles", 1e-4), ("moments", 0.02), ("activations", 1e-3)):
         values = np.array([getattr(instant, name).array for instant in found])
         assert np.isfinite(values).mean() > 0.9
-        print(scheme, name, np.nanmax(np.abs(values - getattr(expected, name).values)))
         np.testing.assert_allclose(values, getattr(expected, name).values, atol=tolerance, rtol=0)
 
 
@@ -143,8 +143,6 @@ def test_a_missing_client_names_its_extra(monkeypatch, scheme, module):
 
 @pytest.fixture(scope="module")
 def stroll(body):
-    from myostage.analysis.effort import analysed
-
     return analysed(body, synthetic_walk(body, 1.2, 0.6).trial)
 
 
@@ -166,9 +164,8 @@ def test_a_motion_sent_as_poses_turns_the_segments_as_recorded(body, stroll, url
     if scheme == "dflow":
         soleus = stroll.activations["soleus_r"][count - 1]
         lines = heard.packets[count - 1].activations
-        assert [lines[n] for n in lines if n.startswith("R_Soleus")][0] == pytest.approx(
-            np.nan_to_num(soleus), abs=1e-4
-        )  # noqa: RUF015
+        assert lines["R_Soleus"] == pytest.approx(soleus, abs=1e-4)
+        assert soleus > 0
 
 
 def test_the_command_sends_a_file_and_says_what_cannot_be_sent(files):

@@ -52,7 +52,8 @@ def open_for(
         raise MyostageError(f"{scheme}:// carries no EMG. Use lsl://, or leave --emg out.")
     if scheme in _OF_POSES:
         files = [each for each in (path, forces, loads) if each is not None]
-        return open_motion(files, None if model is None else load_model(model))
+        # Not a model that lies beside the data: the receiver would not know its joints.
+        return open_motion(files, load_model(model))
     if model is not None:
         raise MyostageError(f"{scheme}:// carries markers, not a model. Give --model to `live`.")
     if kind_of(path) is not Kind.MARKERS:
@@ -99,9 +100,7 @@ def _as_msms(motion: Motion, rate: float, url: str, playback: Playback) -> int:
     }
     own = [parts.names[c] for c in parts.independent]
     moved = np.abs(motion.angles - parts.values(None))[:, parts.independent] > 1e-6
-    whole = all(
-        name in reached for name, moves in zip(own, moved.any(axis=0), strict=True) if moves
-    )
+    whole = reached.issuperset(own[c] for c in np.flatnonzero(moved.any(axis=0)))
     form = where.options.get("form", "binary" if whole else "json")
     if form not in ("binary", "json"):
         raise unknown_name("form", form, ["binary", "json"], url)

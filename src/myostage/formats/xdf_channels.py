@@ -141,6 +141,8 @@ class LoadColumns:
             label = channel.get("label", "")
             if re.search(r"(?i)moment[\W_]*[xyz]\d*$", channel.get("type") or label):
                 continue  # about some point that is not stated
+            # OpenSim puts a side within the name: ground_force_r_vx.
+            label = re.sub(r"(?i)(force|torque)_([rl]|\d)_", r"\2_\1_", label)
             if match := typed or _PART.fullmatch(label):
                 name = channel["object"] if typed else match[1] + match[4]
                 columns = found.setdefault(name or "plate", np.full((3, 3), -1))

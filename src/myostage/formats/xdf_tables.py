@@ -9,7 +9,7 @@ from myostage.formats.xdf import Stream, XdfFile
 from myostage.formats.xdf_channels import Channel, channels_of
 from myostage.signals.series import Series
 from myostage.signals.timing import interpolate
-from myostage.support.arrays import Floats
+from myostage.support.arrays import Floats, Ints
 from myostage.support.errors import MyostageError
 
 PAUSE = 0.25  # s; a longer gap between stamps is not jitter
@@ -36,7 +36,7 @@ def rows(stream: Stream) -> Floats:
 
 
 def joined(pieces: Sequence[Piece], file: XdfFile) -> Series:
-    """In order of time, with NaN where a piece lacks a name."""
+    """With NaN where a piece lacks a name. Each keeps its own order, as stamps may jitter."""
     names = list(dict.fromkeys(name for piece in pieces for name in piece.names))
     stamps = np.concatenate([piece.stamps for piece in pieces])
     values, start = np.full((len(stamps), len(names), *pieces[0].values.shape[2:]), np.nan), 0
@@ -47,15 +47,21 @@ def joined(pieces: Sequence[Piece], file: XdfFile) -> Series:
     sound = np.flatnonzero(np.abs(stamps) < 1e11)
     if not len(sound):
         raise MyostageError(f"{file.path}: the time stamps are damaged.")
-    order = sound[np.argsort(stamps[sound], kind="stable")]
+    reached = np.concatenate([np.fmax.accumulate(piece.stamps) for piece in pieces])
+    order = sound[np.argsort(reached[sound], kind="stable")]
     return Series(stamps[order], names, values[order])
 
 
-def steadied(series: Series, notes: list[str] | None = None) -> Series:
+def gaps_in(stamps: Floats, least: float) -> Ints:
+    """The samples after which there is a leap of `least` seconds and several periods."""
+    gaps = np.abs(np.diff(stamps))
+    return np.flatnonzero(gaps > max(least, 2.5 * float(np.median(gaps)) if len(gaps) else 0))
+
+
+def steadied(series: Series, notes: list[str]) -> Series:
     """Many senders stamp a sample as they push it. Its true time is on a line through those."""
-    stamps, gaps = series.time.copy(), np.diff(series.time)
-    breaks = np.flatnonzero(gaps > max(PAUSE, 3 * np.median(gaps))) + 1 if len(gaps) else []
-    for part in np.split(stamps, breaks):
+    stamps = series.time.copy()
+    for part in np.split(stamps, gaps_in(stamps, PAUSE) + 1):
         if len(part) < 10 or part[-1] == part[0]:
             continue
         steps = np.diff(part) / (np.median(np.diff(part)) or np.inf)
@@ -66,11 +72,11 @@ def steadied(series: Series, notes: list[str] | None = None) -> Series:
         line = part[0] + np.polynomial.Polynomial.fit(slots, part - part[0], 1)(slots)
         if (worst := np.abs(line - part).max()) < PAUSE / 2:
             part[:] = line
-            if not precise and notes is not None:
-                notes.append(
-                    f"The time stamps jitter by up to {1000 * worst:.0f} ms, and were evened."
-                )
+            if not precise:
+                notes.append(f"Time stamps that jitter by up to {1000 * worst:.0f} ms were evened.")
     rising = stamps > np.maximum.accumulate(np.concatenate([[-np.inf], stamps[:-1]])) + 1e-9
+    if not rising.all():
+        notes.append(f"{np.sum(~rising)} samples are left out, as their times do not rise.")
     return Series(stamps[rising], series.names, series.values[rising])
 
 
@@ -96,4 +102,8 @@ def recorded(file: XdfFile, name: str, kind: str = "Result") -> Series | None:
     """One of our own recording's tables of numbers."""
     streams = file.load(lambda s: (s["name"], s["type"]) == (name, kind) and not s.is_text)
     pieces = [Piece(s.stamps, [c.get("label", "") for c in channels(s)], rows(s)) for s in streams]
-    return joined(pieces, file) if pieces and file.ours else None
+    if not pieces or not file.ours:
+        return None
+    found = joined(pieces, file)
+    order = np.argsort(found.time, kind="stable")
+    return Series(found.time[order], found.names, found.values[order])

@@ -77,11 +77,21 @@ def read_xdf(path: Path, unit: str | None = None, person: str | None = None) -> 
         tables.check_span(found.time, 1 / float(np.median(gaps)), file)
     time, positions, rate, note = regularise(found.time - start, found.values, None)
     markers = Series(time, found.names, positions)
+    loads = [
+        load
+        for streams in _senders(file, "forces").values()
+        for load in _loads(file, streams, markers, start, metres)
+        # A stream from another time would leave every frame without its forces.
+        if load.time[0] <= time[-1] and load.time[-1] >= time[0]
+    ]
+    if used and (used.model_file or used.subject):
+        of = Path(used.model_file).name if used.model_file else "a calibrated subject"
+        notes.append(f"The recording was made with {of}, which `play` uses unless told otherwise.")
     return Trial(
         name=path.name,
         rate=round(rate, 6) or rate,
         markers=markers,
-        loads=_loads(file, markers, start, metres),
+        loads=loads,
         emg=_emg(file, start),
         events=_events(file, start),
         mass=mass,
@@ -89,12 +99,17 @@ def read_xdf(path: Path, unit: str | None = None, person: str | None = None) -> 
     )
 
 
-def _chosen(file: XdfFile, role: str) -> list[Stream]:
-    """The streams of the sender that gave most. There are several if its channels changed."""
+def _senders(file: XdfFile, role: str) -> dict[str, list[Stream]]:
+    """A sender has several streams if its channels changed, or it started again."""
     senders: dict[str, list[Stream]] = {}
     for stream in file.load(lambda stream: _role(stream) == role):
         senders.setdefault(f"{stream['name']} {stream['source_id']}".strip(), []).append(stream)
-    if not senders:
+    return senders
+
+
+def _chosen(file: XdfFile, role: str) -> list[Stream]:
+    """The streams of the sender that gave most."""
+    if not (senders := _senders(file, role)):
         return []
     best = max(senders, key=lambda name: sum(each.values.size for each in senders[name]))
     if others := [name for name in senders if name != best]:
@@ -119,9 +134,11 @@ def _markers(
     return Series(found.time, names, found.values[:, list(kept)]), metres
 
 
-def _loads(file: XdfFile, markers: Series, start: float, metres: float) -> list[LoadRecord]:
-    pieces, seats = [], {}
-    for stream in _chosen(file, "forces"):
+def _loads(
+    file: XdfFile, streams: Sequence[Stream], markers: Series, start: float, metres: float
+) -> list[LoadRecord]:
+    pieces, seats = [], dict[str, tuple[str | None, str, str]]()
+    for stream in streams:
         try:
             columns = described.LoadColumns(tables.channels(stream), f"The stream {stream['name']}")
         except MyostageError as error:
@@ -133,9 +150,7 @@ def _loads(file: XdfFile, markers: Series, start: float, metres: float) -> list[
         ]
         seats |= dict(zip(names, columns.seats, strict=True))
         pieces.append(Piece(stream.stamps, names, columns.values(tables.rows(stream), metres)))
-    if not pieces:
-        return []
-    found = tables.steadied(tables.joined(pieces, file))
+    found = tables.steadied(tables.joined(pieces, file), file.notes)
     time, values = _with_gaps(found.time - start, found.values)
     records = []
     for k, name in enumerate(found.names):
@@ -153,11 +168,8 @@ def _loads(file: XdfFile, markers: Series, start: float, metres: float) -> list[
 
 def _with_gaps(time: Floats, values: Floats) -> tuple[Floats, Floats]:
     """A row of NaN goes into each gap, so that no force is made up across it."""
-    gaps = np.diff(time)
-    wide = (
-        np.flatnonzero(gaps > max(0.05, 2.5 * np.median(gaps))) if len(gaps) else np.zeros(0, int)
-    )
-    middles = time[wide] + gaps[wide] / 2
+    wide = tables.gaps_in(time, 0.05)
+    middles = (time[wide] + time[wide + 1]) / 2
     return np.insert(time, wide + 1, middles), np.insert(values, wide + 1, np.nan, axis=0)
 
 
@@ -168,7 +180,7 @@ def _emg(file: XdfFile, start: float) -> Series | None:
         pieces.append(Piece(stream.stamps, names, tables.rows(stream) * volts))
     if not pieces:
         return None
-    found = tables.steadied(tables.joined(pieces, file))
+    found = tables.steadied(tables.joined(pieces, file), file.notes)
     if len(found.time) > 1:
         tables.check_span(found.time, 1 / float(np.median(np.diff(found.time))), file)
     time, values, _, _ = regularise(found.time - start, found.values, None)

@@ -9,12 +9,12 @@ import numpy as np
 
 from myostage.formats import points
 from myostage.formats.xdf_channels import Channel, LoadColumns, marker_columns, metres_in, pushing
+from myostage.formats.xdf_tables import PAUSE
 from myostage.signals.trial import Load
 from myostage.streams.lab_links import Labels
 from myostage.support.arrays import Floats
 from myostage.support.errors import MyostageError
 
-_PAUSE = 0.25  # s; a longer gap between stamps is not jitter
 _KEPT = 20_000  # samples of force
 _NEAR = 0.03  # s from a sample, within which it stands for an instant
 _SAME = 1e-5  # s
@@ -31,7 +31,7 @@ class Pace:
     def next(self, stamp: float) -> tuple[int, float]:
         gap, self._stamp = stamp - self._stamp, stamp
         frames, time = 1, stamp
-        if self._rate and abs(gap) < max(_PAUSE, 2.5 / self._rate):
+        if self._rate and abs(gap) < max(PAUSE, 2.5 / self._rate):
             exact, self._seen = gap * self._rate, self._seen + 1
             off = min(abs(exact - max(round(exact), 1)), 1)
             self._jitter += (off - self._jitter) / min(self._seen, 50)
@@ -40,7 +40,7 @@ class Pace:
             else:
                 due = self._time + 1 / self._rate
                 time = due + min(max(0.02 * (stamp - due), -0.02 / self._rate), 0.1 / self._rate)
-                time = stamp if abs(stamp - time) > _PAUSE else time
+                time = stamp if abs(stamp - time) > PAUSE else time
         self._number, self._time = self._number + frames, time
         return self._number, time
 
@@ -77,9 +77,9 @@ class Forces:
         self._signs = [1.0] * len(self._columns.names)
 
     def add(self, time: float, row: Floats) -> None:
-        if self._samples and time < self._samples[-1][0] - _PAUSE:
+        if self._samples and time < self._samples[-1][0] - PAUSE:
             self._samples.clear()
-        self._samples.append((time, np.where(np.isinf(row), np.nan, row).astype(float)))
+        self._samples.append((time, np.where(np.abs(row) < 1e9, row, np.nan).astype(float)))
 
     def reach(self, time: float) -> bool:
         return bool(self._samples) and self._samples[-1][0] >= time - _SAME
@@ -94,9 +94,6 @@ class Forces:
             if len(samples) > 1 and time - start > _SAME and samples[1][0] - time < _NEAR:
                 end, later = samples[1]
                 row = row + (time - start) / (end - start) * (later - row)
-        return self.loads(row, markers, metres)
-
-    def loads(self, row: Floats, markers: Mapping[str, Floats], metres: float) -> list[Load]:
         loads, positions = [], np.array(list(markers.values())).reshape(1, -1, 3)
         values = self._columns.values(row[None], metres)[0]
         for k, (body, force_frame, point_frame) in enumerate(self._columns.seats):

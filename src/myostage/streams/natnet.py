@@ -114,6 +114,7 @@ class _Visit:
             self._decoder = wire.Decoder(descriptions, self._options)
         except BAD_PACKET as error:
             self._decoder, self._described = None, b""
+            self._early.clear()
             self._sink.waiting(f"Motive's set-up cannot be used: {error}")
             return
         self._described = self._content

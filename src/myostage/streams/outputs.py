@@ -108,11 +108,11 @@ class _Udp(Output):
             )
         self._order = [each.strip().partition(".")[::2] for each in (signals or "").split(",")]
         try:
-            family, _, _, _, self._address = socket.getaddrinfo(host, port, where.family)[0]
+            self._address: Any = socket.getaddrinfo(host, port, where.family)[0][4]
         except (OSError, UnicodeError) as error:
             raise MyostageError(f"{url}: there is no such computer ({error}).") from None
         super().__init__(url, signals)
-        self._socket, self._number = socket.socket(family, socket.SOCK_DGRAM), 0
+        self._socket, self._number = socket.socket(where.family, socket.SOCK_DGRAM), 0
         # macOS refuses a datagram that is larger than the buffer, which starts at 9 kB.
         self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 18)
 

@@ -175,9 +175,7 @@ def _describe(
     if not (is_static or source.is_still):
         notes.append("A trial of standing (--static) would place the markers more surely.")
     segments = calibration.segments
-    if "trunk" in segments.names and all(
-        segments.of_body[m.body] != "trunk" for m in fit.markers.values()
-    ):
+    if "trunk" in segments.names and all(segments.of_body[m.body] != "trunk" for m in fit.markers.values()):
         notes.append(
             "No marker sees the trunk, so it rides stiffly on the pelvis. That raises the "
             "residuals, and makes estimated ground forces less sure."
