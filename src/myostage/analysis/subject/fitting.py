@@ -49,8 +49,8 @@ def fit_subject(
         raise MyostageError(
             f"No markers match, or too few to fit a subject: {source.trial.name} has "
             f"{listed(source.labels) or 'none'}, of which {listed(expected) or 'none'} mean "
-            "anything here. Say what they are in a mapping file (--markers), or use the model "
-            "that has this marker set (--model)."
+            f"anything here; {generic.name} has {listed(generic.marker_names) or 'none'}. Say what "
+            "they are in a mapping file (--markers), or use the model that has them (--model)."
         )
     weights = {label: each.weight for label, each in expected.items()}
     calibration = Calibration(segments, expected, overall_size(segments, expected, source))
@@ -174,8 +174,15 @@ def _describe(
     ]
     if not (is_static or source.is_still):
         notes.append("A trial of standing (--static) would place the markers more surely.")
+    if fit.unmeasured_muscles:
+        notes.append(
+            f"{len(fit.unmeasured_muscles)} muscles are not measured, since no marker sees their "
+            f"segments, and have no values: {listed(fit.unmeasured_muscles, 4)}."
+        )
     segments = calibration.segments
-    if "trunk" in segments.names and all(segments.of_body[m.body] != "trunk" for m in fit.markers.values()):
+    if "trunk" in segments.names and all(
+        segments.of_body[m.body] != "trunk" for m in fit.markers.values()
+    ):
         notes.append(
             "No marker sees the trunk, so it rides stiffly on the pelvis. That raises the "
             "residuals, and makes estimated ground forces less sure."
