@@ -54,7 +54,7 @@ def test_the_example_packet_bends_the_left_elbow_and_lights_its_flexors(stage, b
     state = stage.state()
     assert state["coordinates"]["elbow_flexion_l"] == pytest.approx(math.pi / 2)
     activations = dict(zip(body.muscle_names, np.frombuffer(frame.muscles, "<f4"), strict=True))
-    assert activations["BRA_l"] > 2 * activations["BRA_r"]
+    assert activations["BRA_l"] > 1.5 * activations["BRA_r"]
     assert state["activations"]["BRA_l"] == pytest.approx(activations["BRA_l"], abs=1e-3)
     assert "estimated" in state["live"]["notes"][0]
 

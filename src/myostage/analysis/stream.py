@@ -42,12 +42,13 @@ class Stream:
         check_cutoff(force_cutoff, rate, "force cut-off")
         self._parts, self._rate, self._settling = parts, rate, 1 / cutoff
         self.delay = causal_delay(cutoff)
+        self.unmeasured_muscles = parts.unmeasured_muscles
         self.naming, self._support = Naming(parts), Support(parts)
-        self._solver, self.free = parts.solver(), parts.tree.coordinates["free"]
-        size = self._solver.channel_count + 2 * len(self.naming.planes)
+        self.solver, self.free = parts.solver(), parts.tree.coordinates["free"]
+        size = self.solver.channel_count + 2 * len(self.naming.planes)
         self._filter = CausalFilter(cutoff, rate, size)
         self.loads = LiveLoads(parts, rate, cutoff, force_cutoff, setting.plates)
-        ground, self._setting = ground_for(parts, self._solver), setting
+        ground, self._setting = ground_for(parts, self.solver), setting
         self.ground = None if ground is None else LiveGround(ground, setting, rate)
         self.tracker: Tracker | None = None
         self._tracking: Tracking | None = None
@@ -157,10 +158,10 @@ class Stream:
     def _solve(
         self, time: float, wrenches: Floats | None, unmeasured: Bools
     ) -> tuple[Floats, Outputs, set[str] | None]:
-        naming, q, count = self.naming, self._held, self._solver.channel_count
+        naming, q, count = self.naming, self._held, self.solver.channel_count
         # Angles near a pole cannot be filtered, but the point that they map on the plane can.
         pole = q[naming.elevations] * np.exp(1j * q[naming.planes])
-        channels = np.concatenate([self._solver.channels(q[None])[0], pole.real, pole.imag])
+        channels = np.concatenate([self.solver.channels(q[None])[0], pole.real, pole.imag])
         if time - self._fed_at > max(_LONGEST_SILENCE, 1.5 / self._rate):
             frames, self._started_at, self._ticks = 0, time, Ticks()
             state = self._filter.reset(channels)
@@ -172,8 +173,8 @@ class Stream:
         self.wrenches = self.loads.advance(self._last_wrenches, frames).copy()
         motion = np.ascontiguousarray(state[:, None, :count])
         estimated = self._estimate(motion, unmeasured, time - self._started_at >= self._settling)
-        out = self._solver.solve(motion, self.loads.links, self.wrenches)
-        angles = self._solver.pose.coordinates["value"][None].copy()
+        out = self.solver.solve(motion, self.loads.links, self.wrenches)
+        angles = self.solver.pose.coordinates["value"][None].copy()
         x, y = state[0, count:].reshape(2, -1)
         angles[0, naming.planes], angles[0, naming.elevations] = np.arctan2(y, x), np.hypot(x, y)
         return angles, out, estimated

@@ -9,11 +9,12 @@ from functools import partial
 
 import numpy as np
 
-from myostage.analysis.live import Analyzer
+from myostage.analysis.live import instant_of
 from myostage.analysis.session.arrivals import Arrival
 from myostage.analysis.session.lab import Lab
 from myostage.analysis.session.options import Options
-from myostage.analysis.session.update import Update
+from myostage.analysis.session.update import Placed, Update
+from myostage.analysis.stream import Stream
 from myostage.analysis.subject.choice import is_generic, subject_for
 from myostage.analysis.subject.fitting import fit_subject
 from myostage.analysis.subject.sightings import Recording
@@ -26,6 +27,7 @@ from myostage.support.errors import MyostageError
 
 _FIRST, _FIRST_UNPACED, _FEWEST, _MOST = 0.2, 1.0, 8, 5000  # s, s, frames and frames
 _STANDING = 3.0  # s
+_POOR_FIT = 0.04  # m RMS
 _FAILURES = 30  # frames in a row, after which the stream is taken to be another
 _FIRST_FIT = (
     "Not calibrated: the body was fitted to the first frames, so angles and moments are rough. "
@@ -52,7 +54,8 @@ class MarkerFollower:
         self._fitting: Future[Subject] | None = None
         self._lab: Lab | None = None
         self._fitted_lab: Lab | None = None
-        self._analyzer: Analyzer | None = None
+        self._stream: Stream | None = None
+        self._stepping = threading.Lock()
         self._run: tuple[str, int] | None = None
         self._stated: float | None = None
         self._time, self._arrived, self._failures = 0.0, -math.inf, 0
@@ -118,15 +121,7 @@ class MarkerFollower:
         options, parts = self._options, parts_of(model)
         lab.name_for(parts)
         tracker = Tracker(parts, lab.names, options.tracking, "the stream")
-        self._analyzer = Analyzer(
-            model,
-            lab.rate,
-            cutoff=options.cutoff,
-            plates=options.plates,
-            floor=options.floor,
-            belt_speed=options.belt_speed,
-            seated=options.seated,
-        )
+        self._stream = Stream(parts, lab.rate, options.cutoff, None, options.setting)
         notes = list(parts.spec.subject.notes) if parts.spec.subject else []
         if self.rough:
             guess = f" Its mass of {model.mass:.0f} kg is the model's, not the subject's."
@@ -136,8 +131,8 @@ class MarkerFollower:
         return lab
 
     def _step(self, lab: Lab, arrival: Arrival) -> Update:
-        packet, analyzer = arrival.packet, self._analyzer
-        assert analyzer is not None
+        packet, stream = arrival.packet, self._stream
+        assert stream is not None
         if packet.time is not None:
             self._time = packet.time
         elif packet.number is not None:
@@ -149,16 +144,21 @@ class MarkerFollower:
         try:
             positions, loads = lab.positions(packet), lab.loads(packet.loads)
             markers = lab.markers(positions)
-            now = analyzer.step(
-                Frame(self._time, markers, loads=loads, tracking=self._options.tracking)
-            )
+            frame = Frame(self._time, markers, loads=loads, tracking=self._options.tracking)
+            with self._stepping:
+                angles, out, flags = stream.step(frame)
         except MyostageError:
             self._failures += 1
             if self._failures > _FAILURES:
                 self._lab = None
             raise
         self._failures = 0
-        return Update(arrival, self.model, now, analyzer.delay, markers=markers)
+        errors = stream.errors[stream.errors >= 0]
+        if errors @ errors > len(errors) * _POOR_FIT**2:
+            flags.add("poor_fit")
+        now = instant_of(stream, self._time, angles, out, flags)
+        placed = None if "unsolved" in flags else Placed(stream.solver, self._stepping)
+        return Update(arrival, self.model, now, stream.delay, markers=markers, placed=placed)
 
     def skip(self, arrival: Arrival) -> None:
         """A frame that there was no time for still takes its place among those with no stamps."""

@@ -40,7 +40,7 @@ class LiveClip(Clip):
             motion.lines = lines_by_muscle(model.muscle_names)
             motion.activations = Series(now, ACTION_LINES, np.zeros((1, len(ACTION_LINES))))
         super().__init__(figure, motion)
-        self.by_line, self._channels = by_line, channels
+        self.by_line, self._channels, self._own_solver = by_line, channels, self.solver
         self.signal_count = len(channels.signals)
         self._update: Update | None = None
         self._nothing = np.full(len(self.lines), np.nan)
@@ -66,19 +66,27 @@ class LiveClip(Clip):
 
     def at(self, time: float) -> Moment:
         moment = self._muscles(self._update)
-        self.solver.hold(moment.q)
+        if self.solver is self._own_solver:
+            self.solver.hold(moment.q)
         return moment
 
     def frame(self, number: int, time: float, on_time: bool, ghost: bytes) -> messages.Frame:
-        if (update := self._update) is not None:
-            markers = update.markers
-            self._markers[0] = np.nan
-            if markers and self._marker_names:
-                self._markers[0] = [markers.get(name, _HIDDEN) for name in self._marker_names]
-            self.motion.ground = update.instant.ground_forces.array.reshape(1, -1, 3, 3)[
-                :, :, 1::-1
-            ]
-        return super().frame(number, time, on_time, ghost)
+        if (update := self._update) is None:
+            return super().frame(number, time, on_time, ghost)
+        self._markers[0] = np.nan
+        if update.markers and self._marker_names:
+            self._markers[0] = [update.markers.get(name, _HIDDEN) for name in self._marker_names]
+        self.motion.ground = update.instant.ground_forces.array.reshape(1, -1, 3, 3)[:, :, 1::-1]
+        # The analysis has just laid the muscles' paths, so they need not be laid again.
+        placed = update.placed if update.model is self.figure.model else None
+        if placed is None or not placed.lock.acquire(blocking=False):
+            return super().frame(number, time, on_time, ghost)
+        try:
+            self.solver = placed.solver
+            return super().frame(number, time, on_time, ghost)
+        finally:
+            self.solver = self._own_solver
+            placed.lock.release()
 
     def remember(self, update: Update, when: float) -> None:
         now, muscles = update.instant, self._muscles(update)

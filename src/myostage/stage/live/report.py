@@ -9,6 +9,7 @@ _WARNINGS = {
     "unsolved": "Too few markers are visible",
     "no_force_data": "No force data: moments are unknown",
     "unsupported": "Forces missing: leg muscles are wrong",
+    "poor_fit": "The markers fit the body badly: check them, and calibrate",
     "incomplete": "Hidden markers: some joints are unknown",
     "finding_ground": "Finding the floor",
 }
