@@ -55,7 +55,7 @@ def test_the_papers_last_row_flexes_shoulder_elbow_and_wrist(model, side):
 
 
 @pytest.mark.parametrize(
-    ("name", "body", "axis"),
+    ("name", "segment", "axis"),
     [
         ("Sh_ABAD", "humerus_r", (-1, 0, 0)),
         ("Sh_ABAD_L", "humerus_l", (1, 0, 0)),
@@ -72,8 +72,8 @@ def test_the_papers_last_row_flexes_shoulder_elbow_and_wrist(model, side):
         ("hip_flexion", "femur_r", (0, 0, 1)),
     ],
 )
-def test_a_name_turns_its_segment_about_its_axis(model, name, body, axis):
-    assert turn(model, posed(model, **{name: 20}), body) == pytest.approx(
+def test_a_name_turns_its_segment_about_its_axis(model, name, segment, axis):
+    assert turn(model, posed(model, **{name: 20}), segment) == pytest.approx(
         20 * np.array(axis), abs=2
     )
 

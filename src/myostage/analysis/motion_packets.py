@@ -48,7 +48,7 @@ def _numbers_suffice(motion: Motion) -> bool:
     parts, names = parts_of(motion.model), DofNames(motion.model)
     dofs = [dof for each in WALTER_REED.joints.values() for dof in each]
     reached = {c for dof in dofs for c in names.coordinates(dof)}
-    moves = (np.abs(motion.angles - parts.values(None)) > 1e-6).any(axis=0)
+    moves = np.count_nonzero(np.abs(motion.angles - parts.values(None)) > 1e-6, axis=0)
     return bool(reached) and all(parts.names[c] in reached for c in parts.independent if moves[c])
 
 

@@ -2,7 +2,7 @@
 
 import socket
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
@@ -19,10 +19,11 @@ class Endpoint(NamedTuple):
         return socket.AF_INET6 if ":" in self.host else socket.AF_INET
 
 
-def endpoint(
-    url: str, usual_port: int, options: Mapping[str, Sequence[str]] | None = None
-) -> Endpoint:
-    """With no host it is this computer alone. `options` has their choices, the default first."""
+def endpoint(url: str, usual_port: int, options: Collection[str] = ()) -> Endpoint:
+    """With no host it is this computer alone. `options` are those that may follow a `?`.
+
+    If they are a mapping, it has each one's choices, with the default first.
+    """
     try:
         parts = urlsplit(url if "://" in url else f"{url}://")
         host, port = parts.hostname or "127.0.0.1", parts.port
@@ -30,12 +31,11 @@ def endpoint(
     except ValueError as error:
         raise MyostageError(f"{url}: {error}. Write it as scheme://host:port.") from None
     given = dict(parse_qsl(parts.query, keep_blank_values=True))
-    for name, choice in given.items():
-        if not options or name not in options:
-            raise unknown_name("option", name, options or (), url)
-        if choice not in options[name]:
-            raise unknown_name(f"choice of {name}", choice, options[name], url)
-    given = {name: choices[0] for name, choices in (options or {}).items()} | given
+    for name in given.keys() - options:
+        raise unknown_name("option", name, options, url)
+    for name, choices in options.items() if isinstance(options, Mapping) else ():
+        if given.setdefault(name, choices[0]) not in choices:
+            raise unknown_name(f"choice of {name}", given[name], choices, url)
     return Endpoint(host, usual_port if port is None else port, given)
 
 
