@@ -149,8 +149,8 @@ def stroll(body):
 @pytest.mark.parametrize("url", ["msms", "msms?form=binary", "dflow", "dflow?link=reconnect"])
 def test_a_motion_sent_as_poses_turns_the_segments_as_recorded(body, stroll, url):
     scheme, mark, query = url.partition("?")
-    url, count = free_url(scheme), 1 if "reconnect" in query else len(stroll.time)
-    with listening(url) as heard, sending(stroll, url + mark + query, loop="reconnect" in query):
+    url, count = free_url(scheme), len(stroll.time)
+    with listening(url) as heard, sending(stroll, url + mark + query):
         until(lambda: len(heard.packets) >= max(count, 5))
     assert not heard.refused
     puppet, parts = Puppet(body), parts_of(body)
