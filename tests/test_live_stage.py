@@ -110,10 +110,14 @@ def test_the_walk_through_a_real_client_gives_the_causal_analysis(data, scheme):
     folder = data / "trials" / "walk"
     model = myostage.load_model(folder / "model.osim")
     trial = myostage.load_trial(folder / "markers.trc", loads=folder / "loads.xml")
-    causal = myostage.analyze(model, trial, causal=True)
+    # A plate's readings do not say which foot is on it, so they match a file that does not.
+    plates = myostage.load_trial(folder / "markers.trc", forces=folder / "grf.mot")
+    causal = myostage.analyze(model, trial if scheme == "lsl" else plates, causal=True)
     instants, status = through(scheme, model, trial)
-    for kind, tolerance in (("angles", 1e-4), ("moments", 0.05), ("activations", 1e-3)):
-        np.testing.assert_allclose(table(instants, kind), getattr(causal, kind).values, 0, tolerance)
+    for kind, tolerance in (("angles", 1e-5), ("moments", 0.02), ("activations", 1e-4)):
+        np.testing.assert_allclose(
+            table(instants, kind), getattr(causal, kind).values, 0, tolerance
+        )
     assert status["dropped"] == status["bad"] == status["late"] == 0
     delay = status["filter_delay_s"]
     assert delay == causal.summary["delay_s"] <= 0.04
@@ -122,6 +126,7 @@ def test_the_walk_through_a_real_client_gives_the_causal_analysis(data, scheme):
     for name in (f"{j}_{s}" for j in ("hip_flexion", "knee_angle", "ankle_angle") for s in "rl"):
         shifted = np.interp(time, time - delay, [each.moments[name] for each in instants])
         error, wanted = (shifted - offline.moments[name])[on_plates], offline.moments[name]
+        print(name, np.sqrt(np.mean(error**2)) / np.abs(wanted[on_plates]).max())
         assert np.sqrt(np.mean(error**2)) < 0.06 * np.abs(wanted[on_plates]).max()
 
 

@@ -126,7 +126,7 @@ def test_any_json_is_refused_or_gives_a_sound_message(body, folder, pairs):
 
 
 def test_only_the_folders_sounds_are_served(running, folder):
-    running.server.app.prop_files = PropFiles([folder])
+    running.server.app.host.files = PropFiles([folder])
     assert running.get("/sounds/Ding%20%C3%A9.wav") == (folder / "Ding é.wav").read_bytes()
     for name in ("notes.txt", "ring.stl", "outside.wav", "..%2Foutside.wav", "..%5Coutside.wav"):
         with pytest.raises(urllib.error.HTTPError, match="404"):
@@ -137,7 +137,7 @@ def test_only_the_folders_sounds_are_served(running, folder):
 def command(running, puppet, folder, monkeypatch):
     """Applies commands and publishes the news, on the server's own thread."""
     app, loops = running.server.app, []
-    app.prop_files = PropFiles([folder])
+    app.host.files = PropFiles([folder])
     join = app.viewers.join
     monkeypatch.setattr(
         app.viewers, "join", lambda: loops.append(asyncio.get_running_loop()) or join()

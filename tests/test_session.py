@@ -101,6 +101,16 @@ def test_moments_are_withheld_once_the_source_of_forces_has_gone(leg, trial):
     assert np.isnan(updates[-1].instant.moments.array).all()
 
 
+def test_labels_that_take_turns_to_be_left_out_are_soon_all_known(leg, trial):
+    packets, (a, b) = packets_of(trial), trial.markers.names[:2]
+    for k, packet in enumerate(packets):
+        del packet.markers[a if k // 30 % 2 else b]
+    with session_of(leg) as (_, source, updates):
+        source.play(packets)
+        until(lambda: len(updates) == len(packets))
+    assert not any("filter_edge" in each.instant.flags for each in updates[60:])
+
+
 def test_a_sender_that_starts_again_is_followed_afresh(leg, trial, causal):
     packets = packets_of(trial)
     with session_of(leg) as (session, source, updates):

@@ -1,18 +1,19 @@
 """How something is added to the stage without the stage knowing of it."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from starlette.routing import BaseRoute
 
 from myostage.stage.library import Library
 from myostage.stage.messages import Message
+from myostage.stage.props_files import PropFiles
 from myostage.stage.stage import Stage
 from myostage.stage.viewers import Viewers
 
 
-@dataclass(frozen=True)
+@dataclass
 class Host:
     """What an activity may use. All of it belongs to the event loop's thread."""
 
@@ -20,6 +21,7 @@ class Host:
     viewers: Viewers  # `publish` sends any message, and keeps the last of its kind for latecomers
     library: Library  # slow: call it in a thread, with `loading` held
     loading: asyncio.Lock
+    files: PropFiles = field(default_factory=PropFiles)  # whose sounds are served
 
 
 class Activity:

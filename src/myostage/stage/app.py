@@ -20,7 +20,6 @@ from myostage.stage import messages
 from myostage.stage.activity import Activity, Host
 from myostage.stage.clips import Clip
 from myostage.stage.library import Library
-from myostage.stage.props_files import PropFiles
 from myostage.stage.stage import Stage
 from myostage.stage.viewers import Outbox, Viewers
 from myostage.support.errors import MyostageError
@@ -48,14 +47,13 @@ class StageApp:
         self.viewers = Viewers()
         self.stage = Stage(clips[0], self.viewers.publish)
         self.stage.show_ghost(clips[1] if len(clips) > 1 else None)
-        self.prop_files = PropFiles()
         self.viewers.publish(messages.Props())
         self._loading = asyncio.Lock()
         self._activities = activities
         self._handlers = {kind: each for each in activities for kind in each.commands}
         kinds: Any = Union[messages.FromBrowser, *self._handlers]
         self._decoder = msgspec.msgpack.Decoder(kinds)
-        host = Host(self.stage, self.viewers, library, self._loading)
+        self.host = host = Host(self.stage, self.viewers, library, self._loading)
         for activity in activities:
             activity.attach(host)
         routes = [
@@ -64,7 +62,7 @@ class StageApp:
             Route("/view", self._page),
             Route("/api/state", self._state),
             Route("/api/open", self._open, methods=["POST"]),
-            Route("/sounds/{name}", lambda request: self.prop_files.serve_sound(request)),
+            Route("/sounds/{name}", lambda request: host.files.serve_sound(request)),
             WebSocketRoute("/ws", self._socket),
             Mount("/assets", StaticFiles(directory=CLIENT / "assets")),
         ]

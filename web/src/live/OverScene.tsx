@@ -1,6 +1,6 @@
 // What is written over a live body: how far it can be trusted, a prompt, and the gauge.
 
-import { clip, connected, operator } from "../state";
+import { clip, connected } from "../state";
 import { factorFor } from "../traces";
 import type { Target } from "./messages";
 import { clock, gauge, status } from "./state";
@@ -14,7 +14,7 @@ export function Badges() {
       {now.silent && <span class="badge alarm">{waiting ? "Waiting for a source" : "No signal: this is the last pose"}</span>}
       {now.recording.on && <span class="badge recording">Recording {clock(now.recording.seconds)}</span>}
       {now.labels.map((label) => <span class="badge">{label}</span>)}
-      {now.warning && !now.silent && operator.value && <span class="badge alarm">{now.warning}</span>}
+      {now.warning && !now.silent && <span class="badge alarm">{now.warning}</span>}
     </>
   );
 }

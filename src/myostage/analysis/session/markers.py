@@ -5,6 +5,7 @@ import math
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -28,6 +29,7 @@ from myostage.support.errors import MyostageError
 _FIRST, _FIRST_UNPACED, _FEWEST, _MOST = 0.2, 1.0, 8, 5000  # s, s, frames and frames
 _STANDING = 3.0  # s
 _POOR_FIT = 0.04  # m RMS
+_MOST_LABELS = 500
 _FAILURES = 30  # frames in a row, after which the stream is taken to be another
 _FIRST_FIT = (
     "Not calibrated: the body was fitted to the first frames, so angles and moments are rough. "
@@ -49,6 +51,7 @@ class MarkerFollower:
         self.calibration: Future[Subject] | None = None  # the last that was asked for
         self.stood = 0.0  # the share of its frames that are in
         self._mass = options.mass
+        self._met: list[str] = []
         self._first: list[Arrival] = []
         self._standing: list[Packet] | None = None
         self._fitting: Future[Subject] | None = None
@@ -90,9 +93,12 @@ class MarkerFollower:
             self._take_fit(self._fitting)
         if run != self._run or packet.rate != self._stated:
             self._run, self._stated, self._lab = run, packet.rate, None
+            self._met = []
             self._first.clear()
         lab = self._lab
         if lab is not None and not packet.markers.keys() <= lab.offered.keys():
+            # A sender may leave out what is hidden, so the labels met so far are kept.
+            self._met = list(lab.offered)[:_MOST_LABELS]
             self._lab = lab = None
         if lab is not None:
             yield self._step(lab, arrival)
@@ -106,7 +112,10 @@ class MarkerFollower:
 
     def _set_up(self, first: list[Arrival]) -> Lab | None:
         options = self._options
-        lab = Lab([each.packet for each in first], first[0].source, "the first frames", options)
+        packets = [each.packet for each in first]
+        hidden = dict.fromkeys(self._met, (math.nan,) * 3)
+        packets[0] = replace(packets[0], markers={**hidden, **packets[0].markers})
+        lab = Lab(packets, first[0].source, "the first frames", options)
         trial, known = lab.trial, self._fitted_lab
         if known is not None and lab.continues(known) and (self.rough or self.subject):
             return self._use(self.model, lab)

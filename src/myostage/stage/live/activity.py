@@ -43,17 +43,15 @@ class LiveActivity(Activity):
         self._target: messages.Target | None = None
         self._mass, self._status_due = session.options.mass, 0.0
         self._said: dict[type[Message], Message] = {}
-        self._dressed = False
+        self._dressed, self._demo_url = False, ""
 
     def attach(self, host: Host) -> None:
         super().attach(host)
+        host.files = self.session.files
         self._say(self._status())
 
     def routes(self) -> list[BaseRoute]:
-        return [
-            Route("/api/subject", self._subject),
-            Route("/sounds/{name}", self.session.files.serve_sound),
-        ]
+        return [Route("/api/subject", self._subject)]
 
     def start(self) -> None:
         self.screen.start(self.host)
@@ -72,7 +70,7 @@ class LiveActivity(Activity):
         if isinstance(command, messages.Connect):
             await asyncio.to_thread(self.session.add, command.url)
             # A synthesised body must never be taken for the patient's.
-            await self._disconnect(self._demo.url if self._demo else "")
+            await self._disconnect(self._demo_url)
             self.host.stage.show(self.screen.clip)
         elif isinstance(command, messages.Disconnect):
             await self._disconnect(command.url)
@@ -102,6 +100,7 @@ class LiveActivity(Activity):
             raise MyostageError("A source is live. Disconnect it to see the demonstration.")
         packets = demo.walking(self.host.library.built_in.model)
         self._demo = demo.Demo(packets, self.session.add("msms://127.0.0.1:0"))
+        self._demo_url = self._demo.url
 
     def _calibrate(self, mass: float | None) -> None:
         check_mass(mass)
@@ -162,9 +161,15 @@ class LiveActivity(Activity):
             self._said[type(message)] = message
             self.host.viewers.publish(message)
 
+    @property
+    def _synthesised(self) -> bool:
+        """The demonstration's last pose is still that, once it has stopped."""
+        latest = self.screen.latest
+        return latest is not None and latest.arrival.source == self._demo_url
+
     def _status(self) -> messages.LiveStatus:
         analyst, latest, sources = self.session.analyst, self.screen.latest, self.session.status()
-        labels = ["Synthesised"] if self._demo else []
+        labels = ["Synthesised"] if self._synthesised else []
         notes, silent = [], not any(each.state == "live" for each in sources)
         if analyst is not None and latest is not None:
             labels += report.labels(latest.instant.flags)
@@ -193,5 +198,5 @@ class LiveActivity(Activity):
             now = latest.instant
             moments = {name: x if math.isfinite(x) else None for name, x in now.moments.items()}
             state |= {"time": now.time, "delay_s": latest.delay, "moments": moments}
-            state |= {"flags": sorted(now.flags), "synthesised": self._demo is not None}
+            state |= {"flags": sorted(now.flags), "synthesised": self._synthesised}
         return state

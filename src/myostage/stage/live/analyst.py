@@ -77,7 +77,8 @@ class Analyst:
         if (last := self._moving) is not None and now - last.packet.arrived > REST:
             self._moving = None
             self._angles.rest()
-            update = self._posed(last._replace(time=now, packet=Packet(arrived=now)))
+            unstamped = Packet(arrived=last.packet.arrived)
+            update = self._posed(last._replace(time=now, packet=unstamped))
             yield replace(update, held=not last.packet.bones and update.lines is None)
 
     def _posed(self, arrival: Arrival) -> Update:

@@ -120,11 +120,15 @@ class Session:
                 if not self._queue:
                     self._queued.wait(_IDLE)
                 waiting = self._queue.popleft() if self._queue else None
-            if waiting is not None:
-                self._analyse(analyst, *waiting)
-            if not self._queue:
-                for update in analyst.idle(time.perf_counter()):
+            try:
+                if waiting is not None:
+                    self._analyse(analyst, *waiting)
+                for update in () if self._queue else analyst.idle(time.perf_counter()):
                     self._tell(self.on_update, update)
+            except Exception as error:  # no packet may stop the session
+                self._log_once("A packet could not be analysed")
+                if waiting is not None:
+                    waiting[0].refuse(f"The packet could not be analysed ({error!r}).")
 
     def _analyse(self, analyst: Analyst, feed: Feed, arrival: Arrival) -> None:
         now, packet, patience = time.perf_counter(), arrival.packet, self.options.patience
@@ -141,9 +145,6 @@ class Session:
                 feed.analysed(update.arrival, update.delay)
         except MyostageError as error:
             feed.refuse(str(error))
-        except Exception as error:  # no packet may stop the session
-            self._log_once(f"A packet from {feed.url} could not be analysed")
-            feed.refuse(f"The packet could not be analysed ({error!r}).")
 
     def _tell(self, listeners: Iterable[Callable[[Any], object]], news: object) -> None:
         for listener in tuple(listeners):
