@@ -126,7 +126,6 @@ def test_the_walk_through_a_real_client_gives_the_causal_analysis(data, scheme):
     for name in (f"{j}_{s}" for j in ("hip_flexion", "knee_angle", "ankle_angle") for s in "rl"):
         shifted = np.interp(time, time - delay, [each.moments[name] for each in instants])
         error, wanted = (shifted - offline.moments[name])[on_plates], offline.moments[name]
-        print(name, np.sqrt(np.mean(error**2)) / np.abs(wanted[on_plates]).max())
         assert np.sqrt(np.mean(error**2)) < 0.06 * np.abs(wanted[on_plates]).max()
 
 

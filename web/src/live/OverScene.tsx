@@ -8,13 +8,12 @@ import { clock, gauge, status } from "./state";
 export function Badges() {
   const now = status.value;
   if (!now) return null;
-  const waiting = now.sources.every((source) => source.state === "waiting");
   return (
     <>
-      {now.silent && <span class="badge alarm">{waiting ? "Waiting for a source" : "No signal: this is the last pose"}</span>}
+      {now.silence && <span class="badge alarm">{now.silence}</span>}
       {now.recording.on && <span class="badge recording">Recording {clock(now.recording.seconds)}</span>}
       {now.labels.map((label) => <span class="badge">{label}</span>)}
-      {now.warning && !now.silent && <span class="badge alarm">{now.warning}</span>}
+      {now.warning && !now.silence && <span class="badge alarm">{now.warning}</span>}
     </>
   );
 }

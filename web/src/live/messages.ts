@@ -35,7 +35,7 @@ export interface LiveStatus {
   type: "LiveStatus";
   sources: Array<Source>;
   outputs: Array<string>;
-  silent: boolean;
+  silence: string;
   labels: Array<string>;
   warning: string;
   notes: Array<string>;

@@ -170,7 +170,8 @@ class LiveActivity(Activity):
     def _status(self) -> messages.LiveStatus:
         analyst, latest, sources = self.session.analyst, self.screen.latest, self.session.status()
         labels = ["Synthesised"] if self._synthesised else []
-        notes, silent = [], not any(each.state == "live" for each in sources)
+        notes, heard = [], any(each.state == "live" for each in sources)
+        silence = "" if heard else "Waiting for a source"
         if analyst is not None and latest is not None:
             labels += report.labels(latest.instant.flags)
             if latest.markers:
@@ -178,11 +179,12 @@ class LiveActivity(Activity):
                 notes += analyst.markers.notes
             elif latest.lines is None:
                 notes.append(report.FROM_ANGLES)
-            silent = not latest.held and time.perf_counter() - latest.arrival.time > STALE
+            fresh = latest.held or time.perf_counter() - latest.arrival.time < STALE
+            silence = "" if fresh else "No signal: this is the last pose"
         return messages.LiveStatus(
             [report.source(each) for each in sources],
             self.keeper.outputs(),
-            silent,
+            silence,
             labels,
             report.warning(self.screen.flags),
             notes + (analyst.puppet.notes if analyst else []),

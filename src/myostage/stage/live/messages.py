@@ -55,7 +55,7 @@ class Target(Struct):
 class LiveStatus(Message):
     sources: list[Source]
     outputs: list[str]
-    silent: bool  # what is shown is no longer what is happening
+    silence: str  # says so, if what is shown is not what is happening
     labels: list[str]  # what is estimated or synthesised in it
     warning: str  # why its numbers should not be trusted just now
     notes: list[str]
