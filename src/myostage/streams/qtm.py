@@ -34,7 +34,9 @@ class QtmSource:
         task = asyncio.create_task(self._keep_connected(sink))
         while not stop.is_set() and not task.done():
             await asyncio.sleep(0.05)
-        task.cancel()
+        # Python 3.11's wait_for swallows a cancellation that comes just as its wait ends.
+        while task.cancel():
+            await asyncio.wait([task], timeout=0.05)
         with suppress(asyncio.CancelledError):
             await task
 
