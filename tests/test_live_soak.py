@@ -1,4 +1,4 @@
-"""Ten times the usual rate over loopback, with every kind of damage. MYOSTAGE_SOAK=S lengthens it."""
+"""Ten times the usual rate, with every kind of damage. MYOSTAGE_SOAK gives the seconds."""
 
 import itertools
 import json

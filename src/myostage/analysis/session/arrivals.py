@@ -5,6 +5,7 @@ import statistics
 import time
 from collections import deque
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from myostage.streams.packets import Packet
@@ -156,12 +157,13 @@ class Gate:
         live = now - self.heard < STALE
         lane = self._lanes.get("markers") or next(iter(self._lanes.values()), None)
         recent = [t for t in lane.arrivals if t > now - 3] if lane and live else []
-        span = recent[-1] - recent[0] if len(recent) > 2 else 0.0
+        gaps = [b - a for a, b in pairwise(recent)]
+        gaps = [gap for gap in gaps if gap < _QUIET] or gaps  # a pause is not part of the pace
         return Status(
             self.url,
             "live" if live else "stale" if self._lanes else "waiting",
             list(self._carries),
-            (len(recent) - 1) / span if span else None,
+            len(gaps) / sum(gaps) if len(gaps) > 1 and any(gaps) else None,
             Counts(**vars(self.counts)),
             self.delay,
             statistics.median(self.latencies) if self.latencies else None,
