@@ -1,5 +1,6 @@
 """`myostage live` from socket to socket: real sources in, and the stage, files and outputs out."""
 
+import itertools
 import json
 import math
 import os
@@ -23,6 +24,7 @@ from myostage.formats.hbm import ACTION_LINES
 from myostage.stage import messages
 from myostage.stage.activity import Activity
 from myostage.stage.live import messages as live
+from myostage.stage.live.demo import walking
 from myostage.stage.typescript import typescript
 from myostage.streams import dflow_wire
 from myostage.streams.packets import Packet
@@ -92,6 +94,26 @@ def test_a_d_flow_frame_with_one_line_active_colours_that_muscle(library, body):
     assert [body.muscle_names[m] for m in np.flatnonzero(colours > 0)] == ["soleus_l"]
     lit = {name: value for name, value in state["activations"].items() if value}
     assert lit == pytest.approx({"L_Soleus": 0.8, "soleus_l": 0.8})
+
+
+def test_a_frame_sent_straight_from_the_analysis_is_the_one_made_afresh(stage, body):
+    packets = walking(body)
+    with stage.viewer() as viewer:
+        viewer.until(messages.Frame)
+        send(stage.urls[0], *itertools.islice(packets, 30))
+        viewer.until(messages.Frame, lambda frame: frame.time == 0.29)
+        until(lambda: stage.live.screen._watched())
+        send(stage.urls[0], next(packets))
+        quick = viewer.until(messages.Frame, lambda frame: frame.time == 0.3)
+    clip = stage.live.screen.clip
+    assert clip._sketch.update.instant.time == 0.3
+    clip._sketch = None
+    afresh = clip.frame(0, 0.3, True, b"")
+    for field, kind, tolerance in (("links", "<f4", 0.01), ("markers", "<f4", 0.002)):
+        a, b = (np.frombuffer(getattr(each, field), kind) for each in (quick, afresh))
+        np.testing.assert_allclose(a, b, 0, tolerance)
+    a, b = (np.frombuffer(each.rings, "<i2").reshape(-1, 8)[:, :3] for each in (quick, afresh))
+    assert np.abs(a - b).max() < 20  # tenths of a millimetre
 
 
 def through(scheme, model, trial, **options):

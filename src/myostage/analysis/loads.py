@@ -6,6 +6,7 @@ pressure cannot: it has no meaning while the plate is unloaded.
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from myostage.signals.trial import LoadRecord
 from myostage.support.arrays import Bools, Floats
 from myostage.support.errors import MyostageError, unknown_name
 
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 _BLOCK = 4096  # frames
 _LEAST_FORCE = 5.0  # N; below it there is no centre of pressure to speak of
 _LIGHT_TOUCH = 0.1  # s; a step's light start and end last no longer
@@ -43,13 +45,19 @@ def wrench(force: Floats, point: Floats, torque: Floats) -> Floats:
     return out
 
 
+def _cross(a: Floats, b: Floats) -> Floats:
+    """For one live frame's few rows, `np.cross` takes several times as long."""
+    return a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1)
+
+
 def on_the_floor(wrenches: Floats, up: Floats, floor: float) -> Floats:
     """Wrenches (..., 6) as force, point and torque (..., 3, 3), with the point at that height."""
     force, moment = wrenches[..., :3], wrenches[..., 3:]
     pressing = (force @ up)[..., None]
-    lever = np.cross(up, moment - np.cross(floor * up, force))
+    lever = _cross(up, moment - _cross(floor * up, force))
     point = floor * up + lever / np.where(np.abs(pressing) < _LEAST_FORCE, np.inf, pressing)
-    return np.stack([force, point, moment - np.cross(point, force)], axis=-2)
+    values = np.concatenate([force, point, moment - _cross(point, force)], axis=-1)
+    return values.reshape(*force.shape[:-1], 3, 3)
 
 
 def load_labels(bodies: Sequence[str], sides: Mapping[str, str]) -> list[str]:
@@ -67,7 +75,12 @@ def load_sample(
 ) -> Sample:
     """One frame's loads by name, from each link's wrench (links, 6) and the bodies' `links`."""
     values = on_the_floor(wrenches[list(links.values())], up, floor)
-    return Sample(Columns(load_labels(list(links), sides)), values.reshape(-1))
+    return Sample(_load_columns(tuple(links), tuple(sides.items())), values.reshape(-1))
+
+
+@lru_cache(maxsize=16)
+def _load_columns(bodies: tuple[str, ...], sides: tuple[tuple[str, str], ...]) -> Columns:
+    return Columns(load_labels(bodies, dict(sides)))
 
 
 def wrench_in_world(

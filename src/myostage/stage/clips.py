@@ -15,7 +15,7 @@ from myostage.model.anatomy import muscle_name
 from myostage.signals.gaps import bridge
 from myostage.signals.series import Series
 from myostage.stage import messages
-from myostage.stage.figure import Figure, link_frames, packed
+from myostage.stage.figure import Figure, link_frames, packed, packed_rings
 from myostage.stage.messages import Quantity
 from myostage.support.arrays import Floats
 from myostage.support.errors import MyostageError, unknown_name
@@ -141,10 +141,18 @@ class Clip:
         )
 
     def frame(self, number: int, time: float, on_time: bool, ghost: bytes) -> messages.Frame:
-        moment, motion, row = self.at(time), self.motion, self.row(time)
-        links = link_frames(self.solver)
+        frame = self._skeleton(
+            number, time, on_time, ghost, self.at(time), link_frames(self.solver)
+        )
+        frame.rings = packed_rings(self.figure.shapes, self.solver, np.array(frame.focus))
+        return frame
+
+    def _skeleton(
+        self, number: int, time: float, on_time: bool, ghost: bytes, moment: Moment, links: Floats
+    ) -> messages.Frame:
+        """All of a frame but its muscles' shapes."""
+        motion, row = self.motion, self.row(time)
         focus, facing, eye = self.figure.views(links)
-        rings = self.figure.shapes.shape(self.solver, focus)
         markers = b""
         if motion.markers is not None:
             on_links = links[self._stations["link"]]
@@ -160,7 +168,7 @@ class Clip:
             eye.tolist(),
             packed(links),
             ghost,
-            rings.astype("<i2", copy=False).tobytes(),
+            b"",
             packed(self.by_muscle(moment.activations)),
             packed(moment.activations),
             packed(moment.forces),

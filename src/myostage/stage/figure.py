@@ -24,6 +24,10 @@ def packed(values: Floats) -> bytes:
     return values.astype("<f4").tobytes()
 
 
+def packed_rings(shapes: MuscleShapes, solver: Solver, focus: Floats) -> bytes:
+    return shapes.shape(solver, focus).astype("<i2", copy=False).tobytes()
+
+
 def link_frames(solver: Solver) -> Floats:
     """(links, 4, 3): each link's origin and axes, for the pose that a solver last placed."""
     links = solver.pose.links
@@ -68,11 +72,14 @@ class Figure:
     def shapes(self) -> MuscleShapes:
         return MuscleShapes(self.parts)
 
+    def focus(self, links: Floats) -> Floats:
+        return np.array(links[self._root, 0])
+
     def views(self, links: Floats) -> tuple[Floats, Floats, Floats]:
         """A frame's focus, facing and eye."""
         eye = self._eye @ links[self._head, 1:]
         eye[0] += links[self._head, 0]
-        return links[self._root, 0].copy(), self._forward @ links[self._root, 1:], eye.ravel()
+        return self.focus(links), self._forward @ links[self._root, 1:], eye.ravel()
 
     @cached_property
     def coordinates(self) -> list[messages.Coordinate]:

@@ -14,7 +14,7 @@ from myostage.analysis.live import instant_of
 from myostage.analysis.session.arrivals import Arrival
 from myostage.analysis.session.lab import Lab
 from myostage.analysis.session.options import Options
-from myostage.analysis.session.update import Placed, Update
+from myostage.analysis.session.update import Update
 from myostage.analysis.stream import Stream
 from myostage.analysis.subject.choice import is_generic, subject_for
 from myostage.analysis.subject.fitting import fit_subject
@@ -58,7 +58,6 @@ class MarkerFollower:
         self._lab: Lab | None = None
         self._fitted_lab: Lab | None = None
         self._stream: Stream | None = None
-        self._stepping = threading.Lock()
         self._run: tuple[str, int] | None = None
         self._stated: float | None = None
         self._time, self._arrived, self._failures = 0.0, -math.inf, 0
@@ -154,8 +153,7 @@ class MarkerFollower:
             positions, loads = lab.positions(packet), lab.loads(packet.loads)
             markers = lab.markers(positions)
             frame = Frame(self._time, markers, loads=loads, tracking=self._options.tracking)
-            with self._stepping:
-                angles, out, flags = stream.step(frame)
+            angles, out, flags = stream.step(frame)
         except MyostageError:
             self._failures += 1
             if self._failures > _FAILURES:
@@ -166,8 +164,8 @@ class MarkerFollower:
         if errors @ errors > len(errors) * _POOR_FIT**2:
             flags.add("poor_fit")
         now = instant_of(stream, self._time, angles, out, flags)
-        placed = None if "unsolved" in flags else Placed(stream.solver, self._stepping)
-        return Update(arrival, self.model, now, stream.delay, markers=markers, placed=placed)
+        solver = None if "unsolved" in flags else stream.solver
+        return Update(arrival, self.model, now, stream.delay, markers=markers, solver=solver)
 
     def skip(self, arrival: Arrival) -> None:
         """A frame that there was no time for still takes its place among those with no stamps."""

@@ -1,9 +1,7 @@
 """What a session gives to those who listen."""
 
-import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from myostage.analysis.live import Instant
 from myostage.analysis.session.arrivals import Arrival
@@ -11,13 +9,6 @@ from myostage.model.model import Model
 from myostage.model.solver import Solver
 from myostage.signals.series import Sample
 from myostage.support.arrays import Floats
-
-
-class Placed(NamedTuple):
-    """The analysis's own solver, with its latest paths laid. Whoever holds `lock` may read it."""
-
-    solver: Solver
-    lock: threading.Lock
 
 
 @dataclass(frozen=True)
@@ -30,5 +21,5 @@ class Update:
     delay: float  # s by which the filter holds the results back
     markers: Mapping[str, Floats] = field(default_factory=dict)  # in our axes; none for angles
     lines: Sample | None = None  # activations that were sent, in place of our own estimate
-    placed: Placed | None = None
+    solver: Solver | None = None  # placed at this pose, but only until the listener returns
     held: bool = False  # a commanded pose at rest, which stands until another comes

@@ -2,7 +2,10 @@
 
 import math
 import time
+from collections.abc import Callable
+from concurrent.futures import Future
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -11,13 +14,15 @@ from myostage.analysis.hbm_muscles import lines_by_muscle
 from myostage.analysis.motion import Motion
 from myostage.analysis.session.update import Update
 from myostage.formats.hbm import ACTION_LINES
+from myostage.model.shapes import MuscleShapes
 from myostage.signals.series import Series
 from myostage.stage import messages
 from myostage.stage.clips import Clip, Moment
-from myostage.stage.figure import Figure, packed
+from myostage.stage.figure import Figure, link_frames, packed, packed_rings
 from myostage.stage.live import history
 from myostage.stage.live.history import Channels, History
 from myostage.stage.messages import Quantity
+from myostage.support.arrays import Floats
 
 _HIDDEN = (math.nan,) * 3
 _GROUND = {
@@ -25,6 +30,12 @@ _GROUND = {
     for side, word in (("r", "Right"), ("l", "Left"))
     for axis, way in (("y", "vertical"), ("x", "forward"), ("z", "sideways"))
 }
+
+
+class _Sketch(NamedTuple):
+    update: Update
+    links: Floats
+    rings: Future[bytes]
 
 
 class LiveClip(Clip):
@@ -40,7 +51,9 @@ class LiveClip(Clip):
             motion.lines = lines_by_muscle(model.muscle_names)
             motion.activations = Series(now, ACTION_LINES, np.zeros((1, len(ACTION_LINES))))
         super().__init__(figure, motion)
-        self.by_line, self._channels, self._own_solver = by_line, channels, self.solver
+        self.by_line, self._channels = by_line, channels
+        self._shapes = MuscleShapes(figure.parts)  # for the analysis's thread
+        self._sketch: _Sketch | None = None
         self.signal_count = len(channels.signals)
         self._update: Update | None = None
         self._nothing = np.full(len(self.lines), np.nan)
@@ -66,27 +79,36 @@ class LiveClip(Clip):
 
     def at(self, time: float) -> Moment:
         moment = self._muscles(self._update)
-        if self.solver is self._own_solver:
-            self.solver.hold(moment.q)
+        self.solver.hold(moment.q)
         return moment
 
-    def frame(self, number: int, time: float, on_time: bool, ghost: bytes) -> messages.Frame:
-        if (update := self._update) is None:
-            return super().frame(number, time, on_time, ghost)
-        self._markers[0] = np.nan
-        if update.markers and self._marker_names:
-            self._markers[0] = [update.markers.get(name, _HIDDEN) for name in self._marker_names]
-        self.motion.ground = update.instant.ground_forces.array.reshape(1, -1, 3, 3)[:, :, 1::-1]
-        # The analysis has just laid the muscles' paths, so they need not be laid again.
-        placed = update.placed if update.model is self.figure.model else None
-        if placed is None or not placed.lock.acquire(blocking=False):
-            return super().frame(number, time, on_time, ghost)
+    def sketch(self, update: Update, started: Callable[[], None]) -> None:
+        """Shape the muscles in the analysis's thread, from the paths that it has just laid.
+
+        That needs no interpreter, so the event loop makes the rest of the frame meanwhile.
+        """
+        assert update.solver is not None
+        sketch = self._sketch = _Sketch(update, link_frames(update.solver), Future())
+        focus, rings = self.figure.focus(sketch.links), b""
         try:
-            self.solver = placed.solver
-            return super().frame(number, time, on_time, ghost)
+            started()
+            rings = packed_rings(self._shapes, update.solver, focus)
         finally:
-            self.solver = self._own_solver
-            placed.lock.release()
+            sketch.rings.set_result(rings)
+
+    def frame(self, number: int, time: float, on_time: bool, ghost: bytes) -> messages.Frame:
+        update, sketch = self._update, self._sketch
+        if update is not None:
+            markers, names = update.markers, self._marker_names
+            seen = [markers.get(name, _HIDDEN) for name in names]
+            self._markers[0] = seen if markers and names else np.nan
+            loads = update.instant.ground_forces.array
+            self.motion.ground = loads.reshape(1, -1, 3, 3)[:, :, 1::-1]
+        if sketch is None or sketch.update is not update:
+            return super().frame(number, time, on_time, ghost)
+        frame = self._skeleton(number, time, on_time, ghost, self._muscles(update), sketch.links)
+        frame.rings = sketch.rings.result()
+        return frame
 
     def remember(self, update: Update, when: float) -> None:
         now, muscles = update.instant, self._muscles(update)

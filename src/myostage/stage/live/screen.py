@@ -37,6 +37,18 @@ class Screen:
         self._loop = None
 
     def update(self, update: Update) -> None:
+        clip = self.clip
+        fits = update.solver is not None and update.model is clip.figure.model
+        if fits and self._loop is not None and not self._due and self._watched():
+            clip.sketch(update, lambda: self._post(update))
+        else:
+            self._post(update)
+
+    def _watched(self) -> bool:
+        outboxes = tuple(self._host.viewers.outboxes)
+        return self._host.stage.clip is self.clip and any(each.ready for each in outboxes)
+
+    def _post(self, update: Update) -> None:
         self.latest = update
         self._updates.append(update)
         if not self._due and (loop := self._loop) is not None:
@@ -58,7 +70,7 @@ class Screen:
         self.clip.take(update)
         if stage.clip is self.clip:
             stage.time, stage.stale = update.instant.time, True
-            if any(outbox.ready for outbox in viewers.outboxes):
+            if self._watched():
                 viewers.publish(stage.frame())
 
     def _change(self, figure: Figure, by_line: bool) -> None:
