@@ -63,6 +63,11 @@ def test_the_benchmark_reports_every_stage_beside_its_peers(files):
     assert recorded["times_faster"] == pytest.approx(ratio)
     assert {"inverse_kinematics", "muscle_solve", "whole"} <= set(built_in["myostage_us"])
     assert "step_over_mj_forward" in built_in
+    live = figures["live"]
+    assert live["p99_us"] >= live["median_us"] > 0
+    ratio = live["median_us"] / (live["relay_us"] + live["step_us"])
+    assert live["over_relay_and_step"] == pytest.approx(ratio)
+    assert [each["dof"] for each in live["sinusoids"]] == [6, 69]
     for cost in (recorded["ground_forces"], built_in["ground_forces"]):
         assert cost["live_ratio"] == pytest.approx(
             cost["live_estimated_us"] / cost["live_measured_us"]

@@ -21,7 +21,7 @@ from myostage.streams.msms_capture import packet_of
 from myostage.streams.msms_wire import decode
 
 RATE = 120.0
-_WARMING, _BLOCK, _ROUNDS = 240, 300, 4  # frames, frames, and turns that each job takes
+_WARMING, _BLOCK, _ROUNDS = 120, 200, 4  # frames, frames, and turns that each job takes
 
 
 def live_figures() -> dict[str, Any]:
