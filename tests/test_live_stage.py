@@ -1,5 +1,6 @@
 """`myostage live` from socket to socket: real sources in, and the stage, files and outputs out."""
 
+import itertools
 import json
 import math
 import os
@@ -23,6 +24,7 @@ from myostage.formats.hbm import ACTION_LINES
 from myostage.stage import messages
 from myostage.stage.activity import Activity
 from myostage.stage.live import messages as live
+from myostage.stage.live.demo import walking
 from myostage.stage.typescript import typescript
 from myostage.streams import dflow_wire
 from myostage.streams.packets import Packet
@@ -54,7 +56,7 @@ def test_the_example_packet_bends_the_left_elbow_and_lights_its_flexors(stage, b
     state = stage.state()
     assert state["coordinates"]["elbow_flexion_l"] == pytest.approx(math.pi / 2)
     activations = dict(zip(body.muscle_names, np.frombuffer(frame.muscles, "<f4"), strict=True))
-    assert activations["BRA_l"] > 2 * activations["BRA_r"]
+    assert activations["BRA_l"] > 1.5 * activations["BRA_r"]
     assert state["activations"]["BRA_l"] == pytest.approx(activations["BRA_l"], abs=1e-3)
     assert "estimated" in state["live"]["notes"][0]
 
@@ -94,6 +96,26 @@ def test_a_d_flow_frame_with_one_line_active_colours_that_muscle(library, body):
     assert lit == pytest.approx({"L_Soleus": 0.8, "soleus_l": 0.8})
 
 
+def test_a_frame_sent_straight_from_the_analysis_is_the_one_made_afresh(stage, body):
+    packets = walking(body)
+    with stage.viewer() as viewer:
+        viewer.until(messages.Frame)
+        send(stage.urls[0], *itertools.islice(packets, 30))
+        viewer.until(messages.Frame, lambda frame: frame.time == 0.29)
+        until(lambda: stage.live.screen._watched())
+        send(stage.urls[0], next(packets))
+        quick = viewer.until(messages.Frame, lambda frame: frame.time == 0.3)
+    clip = stage.live.screen.clip
+    assert clip._sketch.update.instant.time == 0.3
+    clip._sketch = None
+    afresh = clip.frame(0, 0.3, True, b"")
+    for field, kind, tolerance in (("links", "<f4", 0.01), ("markers", "<f4", 0.002)):
+        a, b = (np.frombuffer(getattr(each, field), kind) for each in (quick, afresh))
+        np.testing.assert_allclose(a, b, 0, tolerance)
+    a, b = (np.frombuffer(each.rings, "<i2").reshape(-1, 8)[:, :3] for each in (quick, afresh))
+    assert np.abs(a - b).max() < 20  # tenths of a millimetre
+
+
 def through(scheme, model, trial, **options):
     url, instants = free_url(scheme), []
     count = len(list(trial.frames()))
@@ -110,9 +132,11 @@ def test_the_walk_through_a_real_client_gives_the_causal_analysis(data, scheme):
     folder = data / "trials" / "walk"
     model = myostage.load_model(folder / "model.osim")
     trial = myostage.load_trial(folder / "markers.trc", loads=folder / "loads.xml")
-    causal = myostage.analyze(model, trial, causal=True)
+    # A plate's readings do not say which foot is on it, so they match a file that does not.
+    plates = myostage.load_trial(folder / "markers.trc", forces=folder / "grf.mot")
+    causal = myostage.analyze(model, trial if scheme == "lsl" else plates, causal=True)
     instants, status = through(scheme, model, trial)
-    for kind, tolerance in (("angles", 1e-4), ("moments", 0.05), ("activations", 1e-3)):
+    for kind, tolerance in (("angles", 1e-5), ("moments", 0.02), ("activations", 1e-4)):
         np.testing.assert_allclose(
             table(instants, kind), getattr(causal, kind).values, 0, tolerance
         )

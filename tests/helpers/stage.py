@@ -15,7 +15,7 @@ from myostage.stage import messages
 from myostage.stage.live import messages as live
 from myostage.stage.server import Server
 
-_DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 class Running:
@@ -31,7 +31,7 @@ class Running:
         self._thread.join(20)
 
     def get(self, path, data=None):
-        with _DIRECT.open(self.url + path, data, timeout=60) as answer:
+        with DIRECT.open(self.url + path, data, timeout=60) as answer:
             return answer.read()
 
     def state(self):

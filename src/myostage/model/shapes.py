@@ -8,6 +8,7 @@ import math
 import numpy as np
 
 from myostage.kernels import shapes
+from myostage.kernels.layout import Records
 from myostage.kernels.shapes import BELLY_END, BELLY_START, RINGS, SIDES, Shapes
 from myostage.model.model import Parts
 from myostage.model.solver import Solver
@@ -34,7 +35,8 @@ class MuscleShapes:
         rest = parts.held(None)
         count, nodes = rest.paths.nodes.shape
         line = np.zeros(nodes * shapes.ARC_STEPS + 1, shapes.CORNER)
-        rings = np.zeros((count, RINGS), shapes.RING)
+        # One row stays in the processor's cache, where a row for each muscle would not.
+        rings = np.zeros((1, RINGS), shapes.RING)
         self.arrays = Shapes(_size(parts, rest), PROFILE, rings, line)
         self._packed = np.zeros((count, RINGS, 8), np.int16)
 
@@ -46,12 +48,20 @@ class MuscleShapes:
 
     def shape(self, solver: Solver, origin: Floats) -> Ints:
         """Packed rings for the paths that a solver last laid. The next call overwrites them."""
+        self._last = solver, origin
         shapes.shape_muscles(solver.pose, solver.paths, self.arrays, origin, self._packed)
         return self._packed
 
+    def rings(self) -> Records:
+        """(muscles, RINGS), for the solver last shaped."""
+        rings, (solver, origin) = np.zeros(self._packed.shape[:2], shapes.RING), self._last
+        every = self.arrays._replace(rings=rings)
+        shapes.shape_muscles(solver.pose, solver.paths, every, origin, self._packed)
+        return rings
+
     def vertices(self) -> Floats:
-        """(muscles, RINGS, SIDES, 3): the mesh of the last shapes, which viewers make the same."""
-        rings, angles = self.arrays.rings, np.arange(SIDES)[:, None] * (math.tau / SIDES)
+        """(muscles, RINGS, SIDES, 3): the mesh that viewers make of those."""
+        rings, angles = self.rings(), np.arange(SIDES)[:, None] * (math.tau / SIDES)
         outward = rings["x"][:, :, None] * np.cos(angles) + rings["y"][:, :, None] * np.sin(angles)
         corners: Floats = rings["centre"][:, :, None] + rings["radius"][..., None, None] * outward
         return corners

@@ -12,6 +12,7 @@ from myostage.model.anatomy import coordinate_name, muscle_name
 from myostage.model.bones import bone_mesh
 from myostage.model.model import Model, parts_of
 from myostage.model.shapes import FLESH, MuscleShapes, triangles
+from myostage.model.solver import Solver
 from myostage.model.solver import link_frames as link_frames
 from myostage.stage import messages
 from myostage.support.arrays import Floats
@@ -22,6 +23,10 @@ _HEADS = ("head", "skull", "torso", "thorax")
 
 def packed(values: Floats) -> bytes:
     return values.astype("<f4").tobytes()
+
+
+def packed_rings(shapes: MuscleShapes, solver: Solver, focus: Floats) -> bytes:
+    return shapes.shape(solver, focus).astype("<i2", copy=False).tobytes()
 
 
 class Figure:
@@ -64,11 +69,14 @@ class Figure:
         """Those that frames carry. The layers put relaxed ones in their place."""
         return self.plain_shapes
 
+    def focus(self, links: Floats) -> Floats:
+        return np.array(links[self._root, 0])
+
     def views(self, links: Floats) -> tuple[Floats, Floats, Floats]:
         """A frame's focus, facing and eye."""
         eye = self._eye @ links[self._head, 1:]
         eye[0] += links[self._head, 0]
-        return links[self._root, 0].copy(), self._forward @ links[self._root, 1:], eye.ravel()
+        return self.focus(links), self._forward @ links[self._root, 1:], eye.ravel()
 
     @cached_property
     def coordinates(self) -> list[messages.Coordinate]:

@@ -4,6 +4,7 @@ import socket
 import threading
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 from myostage.streams.client import OPTIONS, USUAL_PORT, StageClient
 from myostage.streams.endpoints import bound, endpoint
@@ -22,6 +23,9 @@ class MsmsSource:
     def __init__(self, url: str) -> None:
         where = endpoint(url, USUAL_PORT, OPTIONS)
         self._socket = bound(url, where, socket.SOCK_DGRAM)
+        # Packets that the system drops cannot be counted. Some systems refuse so much room.
+        with suppress(OSError):
+            self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1 << 20)
         self._socket.settimeout(_POLL)
         self.port: int = self._socket.getsockname()[1]
         host = f"[{where.host}]" if ":" in where.host else where.host

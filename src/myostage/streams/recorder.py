@@ -141,13 +141,17 @@ class Recorder:
                 self._file.close()
 
     def _write(self, last: bool) -> None:
+        polite_until = time.perf_counter() + _PERIOD / 4
         for _ in range(len(self._waiting)):
             try:
                 self._waiting.popleft()()
             except (TypeError, ValueError) as error:
                 note = f"Not recorded: {error}"
                 self._draft.text("events", "Markers", "", time.perf_counter(), note)
-            time.sleep(0)  # the analysis would otherwise wait for the interpreter's next switch
+            # The analysis would otherwise wait for the interpreter's next switch. Giving way
+            # for too long in a flood would let the recording fall behind.
+            if time.perf_counter() < polite_until:
+                time.sleep(0)
         content, done = self._draft.take(last), 0
         while done < len(content):
             done += self._file.write(content[done:])

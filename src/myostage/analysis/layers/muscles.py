@@ -9,7 +9,7 @@ from myostage.analysis.layers.poses import fitting_poses, holding, spread_pose
 from myostage.kernels import relaxation
 from myostage.kernels.layout import Records
 from myostage.kernels.relaxation import CELL, Relaxation
-from myostage.kernels.shapes import RINGS
+from myostage.kernels.shapes import RING, RINGS
 from myostage.model.bones import Bones
 from myostage.model.meshes import rays, tidy
 from myostage.model.model import Parts
@@ -22,10 +22,8 @@ _STEPS = 2  # in a frame
 _ROUNDS, _FIRST_STEPS = 9, 20  # in setting up
 _REACH = 0.055  # m round a bone; more than any muscle's radius
 _NEAR = 0.006  # m; rings with a smaller gap than this are neighbours
-_BOW, _MOST_BOW = (
-    0.4,
-    0.012,
-)  # a muscle's sideways play: for each metre from a via point, and at most
+# A muscle's sideways play, for each metre from a via point, and at most.
+_BOW, _MOST_BOW = 0.4, 0.012
 _LARGEST_BONE = 0.8  # m; anything larger is scenery
 _UNDER_SKIN, _THIN = 0.003, 0.005  # m
 _TUCK, _PINCH = 0.035, 0.018  # added in a round, for each part that a ring stands out
@@ -36,6 +34,8 @@ class RelaxedShapes(MuscleShapes):
 
     def __init__(self, parts: Parts, bones: Bones) -> None:
         super().__init__(parts)
+        every = np.zeros((len(self.volumes), RINGS), RING)
+        self.arrays = self.arrays._replace(rings=every)
         self._rings = rings = self.arrays.rings.reshape(-1)
         starts = np.zeros(len(rings), relaxation.START)
         starts["gain"] = 1
@@ -70,6 +70,9 @@ class RelaxedShapes(MuscleShapes):
         arrays = self.arrays, self._rings, self._state
         relaxation.relax(solver.pose, solver.paths, *arrays, steps, origin, packed)
         return packed
+
+    def rings(self) -> Records:
+        return self.arrays.rings
 
     def _find_neighbours(self, solvers: list[Solver]) -> None:
         pairs, near = [], []
@@ -112,8 +115,8 @@ def _slack(solver: Solver, rings: Records) -> Floats:
     nearest = np.where((used & (nodes["point"] >= 0))[:, None], far, np.inf).min(axis=2)
     # The two rings on either side of a via point both hold it.
     spacing = np.linalg.norm(np.gradient(rings["centre"], axis=1), axis=2)
-    slack: Floats = np.clip(_BOW * (nearest - spacing), 0, _MOST_BOW)
-    slack = np.minimum(slack * FLESH, 1.5 * rings["radius"]).ravel()
+    bow = np.clip(_BOW * (nearest - spacing), 0, _MOST_BOW)
+    slack: Floats = np.minimum(bow * FLESH, 1.5 * rings["radius"]).ravel()
     return slack
 
 

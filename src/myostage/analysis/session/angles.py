@@ -5,12 +5,11 @@ from collections import deque
 
 import numpy as np
 
-from myostage.analysis.live import Instant
+from myostage.analysis.live import Instant, instant_of
 from myostage.analysis.session.options import Options
 from myostage.analysis.stream import Stream
 from myostage.model.model import Parts
 from myostage.signals.filters import causal_delay
-from myostage.signals.series import Sample
 from myostage.support.arrays import Floats
 
 REST = 0.25  # s of silence, after which the last pose is taken to be held still
@@ -57,17 +56,6 @@ class AngleStream(Stream):
         # Only a body whose height and legs are streamed can be said to stand on the ground.
         angles, out, estimated = self._solve(self._steady_time, self._no_loads, self._unmoved)
         angles[0] = q
-        self._solver.locate(angles, self._parts.markers[:0])
+        self.solver.locate(angles, self._parts.markers[:0])
         flags = {"pelvis_held"} if estimated is None and self._parts.floats else estimated or set()
-        naming = self.naming
-        return Instant(
-            time,
-            Sample(naming.angles, angles[0]),
-            Sample(naming.moments, out.moments[0]),
-            Sample(naming.muscles, out.activations[0]),
-            Sample(naming.muscles, out.forces[0]),
-            Sample(naming.angles, out.powers[0]),
-            Sample(naming.reserves, out.reserves[0, naming.balanced]),
-            frozenset(flags),
-            self.ground_forces(),
-        )
+        return instant_of(self, time, angles, out, flags)
