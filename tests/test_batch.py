@@ -2,7 +2,12 @@
 
 import csv
 import json
+import os
 import shutil
+import signal
+import subprocess
+import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -81,3 +86,21 @@ def test_what_would_fail_every_trial_fails_at_once(lab):
     with pytest.raises(MyostageError, match="matches no file"):
         myostage.analyze_many(lab / "*.xyz", lab / "out")
     assert not (lab / "out").exists()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs process groups")
+def test_ctrl_c_stops_every_worker_without_a_traceback(lab):
+    for k in range(200):
+        shutil.copy(lab / "a.trc", lab / f"copy{k}.trc")
+    command = ["-m", "myostage", "analyze", lab, "--model", lab / "model.osim", "-o", lab / "out"]
+    with subprocess.Popen(
+        [sys.executable, *command],
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a runner may ignore it
+    ) as process:
+        while len(list(lab.glob("out/*/.finished"))) < 3 and process.poll() is None:
+            time.sleep(0.02)
+        os.killpg(process.pid, signal.SIGINT)
+        assert b"Traceback" not in process.communicate(timeout=120)[1]
+    assert process.returncode == 130

@@ -6,12 +6,13 @@ import multiprocessing
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable
-from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, as_completed
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, as_completed
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import myostage
+from myostage.analysis import batch_worker
 from myostage.analysis.batch_table import TABLE, row_of, write_table
 from myostage.analysis.job import Job, check_options
 from myostage.formats.kinds import Kind, kind_of
@@ -20,6 +21,8 @@ from myostage.support.files import PathLike, replacing
 
 _STAMP = ".finished"
 _SUFFIXES = (".c3d", ".trc")
+_Futures = dict[Future[dict[str, Any]], str]
+_Report = Callable[[str, dict[str, Any]], None]
 
 
 def analyze_many(
@@ -62,7 +65,7 @@ def analyze_many(
             progress(len(rows) / len(jobs))
 
     if executor is not None:
-        _run(executor, waiting, output, report)
+        _run_on(executor, waiting, output, report)
     elif waiting:
         _run_on_all_cores(waiting, output, report)
     table = [{"trial": name, "file": str(job.path), **rows[name]} for name, job in jobs.items()]
@@ -166,47 +169,46 @@ def _do(job: Job, folder: Path) -> dict[str, Any]:
     return row_of("done", result.summary)
 
 
-def _run(
-    executor: Executor,
-    jobs: dict[str, Job],
-    output: Path,
-    report: Callable[[str, dict[str, Any]], None],
-) -> dict[str, Job]:
-    """Returns the jobs that were lost because a worker died."""
-    futures = {executor.submit(_do, job, output / name): name for name, job in jobs.items()}
-    lost = {}
-    try:
-        for future in as_completed(futures):
-            name = futures[future]
-            try:
-                row = future.result()
-            except Exception as error:
-                row = {"status": "failed", "problem": f"{type(error).__name__}: {error}"}
-                if isinstance(error, BrokenExecutor):
-                    lost[name] = jobs[name]
-            report(name, row)
-    finally:
-        for future in futures:
-            future.cancel()
+def _submit(executor: Executor, jobs: dict[str, Job], output: Path) -> _Futures:
+    return {executor.submit(_do, job, output / name): name for name, job in jobs.items()}
+
+
+def _collect(futures: _Futures, report: _Report) -> list[str]:
+    """Returns the trials that were lost because a worker died."""
+    lost = []
+    for future in as_completed(futures):
+        try:
+            row = future.result()
+        except Exception as error:
+            row = {"status": "failed", "problem": f"{type(error).__name__}: {error}"}
+            if isinstance(error, BrokenExecutor):
+                lost.append(futures[future])
+        report(futures[future], row)
     return lost
 
 
-def _run_on_all_cores(
-    jobs: dict[str, Job], output: Path, report: Callable[[str, dict[str, Any]], None]
-) -> None:
+def _run_on(executor: Executor, jobs: dict[str, Job], output: Path, report: _Report) -> None:
+    futures = _submit(executor, jobs, output)
+    try:
+        _collect(futures, report)
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+def _run_on_all_cores(jobs: dict[str, Job], output: Path, report: _Report) -> None:
     # Forking a process that has threads can hang, and Windows cannot fork at all.
     context = multiprocessing.get_context("spawn")
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with ProcessPoolExecutor(min(cores or 1, len(jobs), 60), context, _one_thread) as pool:
-        lost = _run(pool, jobs, output, report)
+
+    def run(some: dict[str, Job]) -> list[str]:
+        pool = ProcessPoolExecutor(min(cores or 1, len(some), 60), context, batch_worker.start)
+        try:
+            return _collect(_submit(pool, some, output), report)
+        finally:
+            # Futures that were cancelled behind a broken pool's back make it print a traceback.
+            pool.shutdown(cancel_futures=True)
+
     # One trial that kills its worker breaks the whole pool, so the rest are tried one by one.
-    for name, job in lost.items():
-        with ProcessPoolExecutor(1, context) as pool:
-            _run(pool, {name: job}, output, report)
-
-
-def _one_thread() -> None:
-    """Each core has a process of its own, which NumPy's threads would only compete with."""
-    from threadpoolctl import threadpool_limits
-
-    threadpool_limits(1)
+    for name in run(jobs):
+        run({name: jobs[name]})
