@@ -19,6 +19,8 @@ SETS = {
     "CV7 C7, SJN CLAV, L_SAE LSHO, R_HLE RELB, RVM RMT5, LCA LHEE",
     "Davis": "r should RSHO, sacrum SACR, l asis LASI, r bar 1 RTHI, r knee 1 RKNE, "
     "r knee 2 RFIB, l bar 2 LTIB, r mall RANK, l met LMT5",
+    "spelled out": "R_Knee_Lateral RKNE, L.MedKnee LKNM, Right Medial Malleolus RMED, "
+    "LLatAnkle LANK, R5thMet RMT5, LFMH LMT1, RTHAP RTHI, VSAC SACR",
     "sides last": "ASIS_R RASI, heel left LHEE, AnkleL LANK, knee-r RKNE",
     "OpenPose": "RHip RHIP, LHip LHIP, RKnee RKNEE, LAnkle LANKLE, RBigToe RBIGTOE, Neck NECK",
     "BlazePose": "left_hip LHIP, right_hip RHIP, left_knee LKNEE, right_foot_index RBIGTOE",

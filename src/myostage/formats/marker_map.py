@@ -19,10 +19,12 @@ def read_marker_map(path: Path) -> dict[str, str]:
     meanings: dict[str, str] = {}
     with open_text(path, "a mapping file") as file:
         for number, line in enumerate(file, 1):
-            line = re.sub(r'(^"?|\s)#.*', "", line)
+            line = re.sub(r'(^"?|\s)#.*', "", line.replace("\xa0", " "))
             parts = line.split("=") if "=" in line else re.split(r"[\t;,]", line)
-            cells = [cell for part in parts if (cell := part.strip(" \t\n;,\"'\xa0"))]
+            cells = [cell for part in parts if (cell := part.strip(" \t\n;,\"'"))]
             if not cells or (not meanings and cells[0].casefold() in _HEADINGS):
+                continue
+            if not meanings and re.fullmatch(r"(?i)sep=.\s*", line):  # a spreadsheet's first line
                 continue
             if len(cells) != 2:
                 raise MyostageError(

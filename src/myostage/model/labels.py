@@ -9,15 +9,19 @@ from myostage.model.landmarks import KEYPOINTS, LANDMARKS, MARKERS, SEGMENTS, is
 IGNORE = "ignore"
 _ONLY_KEYPOINTS = re.compile(r"nose|neck|head|spinebase|[rl] (bigtoe|eye|footindex)")
 _AUGMENTED = re.compile(r"(?i)_(study|augmenter)$")  # OpenCap's markers, predicted from keypoints
+_SHORTENED = {"lateral": "lat", "medial": "med", "malleolus": "mal"}
 
 
 def _readings(label: str) -> list[str]:
     """The label as an alias would have it: whole, and with each side that it may name in front."""
     label = _AUGMENTED.sub("", label.strip())
     whole = re.sub(r"[\s._-]", "", label).casefold()
+    for word, short in _SHORTENED.items():
+        whole = whole.replace(word, short)
     found = [whole]
     if match := re.fullmatch(r"(right|left|r|l)(.+)", whole):
         found.append(f"{match[1][0]} {match[2]}")
+    # A last letter is a side only where it is set off, by punctuation or as a capital.
     if re.search(r"(?i:[\s._-][rl]|right|left)$|[a-z][RL]$", label):
         stem, side = re.split(r"(right|left|r|l)$", whole)[:2]
         found.append(f"{side[0]} {stem}")
@@ -41,11 +45,13 @@ def landmark_of(label: str, keypoints: bool = False) -> str | None:
 def recognise(labels: Sequence[str], given: Mapping[str, str] | None = None) -> dict[str, str]:
     """Each label's landmark, for those that have one. `given` holds a user's own meanings."""
     given = given or {}
-    meant = {label: given[label] for label in labels if label in given}
-    named = {
-        k: v if v in LANDMARKS else landmark_of(v) for k, v in meant.items() if v not in SEGMENTS
-    }
-    found = {label: name for label, name in named.items() if name}
+    found = {}
+    for label in labels:
+        meaning = given.get(label)
+        if meaning is None or meaning in SEGMENTS:
+            continue
+        if name := meaning if meaning in LANDMARKS else landmark_of(meaning):
+            found[label] = name
     keypoints = are_keypoints(labels)
     for label in usable(labels):
         if label in given:
