@@ -37,15 +37,11 @@ def unswap(
         exchanged = _exchanged(positions, *pair)
         after = _errors(new_tracker, exchanged)
         gain = np.nansum(errors**2, axis=1) - np.nansum(after**2, axis=1)
-        # A frame that cannot tell, as when both are hidden, goes with the nearest one that can.
         clear = np.flatnonzero(np.abs(gain) > suspect**2 / 4)
-        frames = (
-            np.interp(np.arange(len(gain)), clear, gain[clear] > 0) > 0.5
-            if len(clear)
-            else gain > np.inf
-        )
-        if not frames.any():
+        if not (gain[clear] > 0).any():
             break
+        # A frame that cannot tell, as when both are hidden, goes with the nearest one that can.
+        frames = np.interp(np.arange(len(gain)), clear, gain[clear] > 0) > 0.5
         positions[frames], errors[frames] = exchanged[frames], after[frames]
         swaps.append(Swap(*pair, frames))
     return swaps
@@ -71,6 +67,7 @@ def _exchanged(positions: Floats, a: int, b: int) -> Floats:
 def _find_pair(
     new_tracker: Callable[[], Tracker], positions: Floats, errors: Floats, suspect: float
 ) -> tuple[int, int] | None:
+    """Try exchanging the worst markers, in the worst frame and then in a typical bad one."""
     worst = np.fmax.reduce(errors, axis=1, initial=0)
     doubtful = np.flatnonzero(worst > suspect)
     if not len(doubtful):

@@ -24,10 +24,8 @@ from myostage.support.arrays import Bools, Floats, Ints
 
 _STILL_NOISE, _MOVING_NOISE = 0.002, 0.015  # m; moving skin slides over the bones
 _INDEPENDENT_FRAMES = 6  # skin slides alike in every stride, so more frames tell little more
-_OUTLIER, _ODD = (
-    0.03,
-    2.5,
-)  # m of marker error, and spreads of offset, beyond which each counts less
+_OUTLIER = 0.03  # m of marker error beyond which it counts less
+_ODD, ASTRAY = 2.5, 6.0  # spreads of offset beyond which it counts less, and is not believed
 # Radians by which a joint's mean usually differs from neutral.
 _MINOR_JOINT, _STRAIGHT_LEG, _STANCE, _FREE_LIMB = 0.1, 0.07, 0.2, 1.0
 # Radians by which a flat foot, and the pelvis of someone upright, usually differ from level.
@@ -69,6 +67,25 @@ class Calibration:
         """Each marker's offset, in spreads."""
         size: Floats = np.linalg.norm(self.offsets / self._spreads, axis=1)
         return size
+
+    def in_each_others_place(self) -> list[tuple[str, str]]:
+        """Pairs on one body, of which one is astray and neither would be if they were exchanged."""
+        labels, stations = list(self.expected), list(self.rig.parts.spec.markers.values())
+
+        def surprise_at(own: int, other: int) -> float:
+            here, there = stations[own], stations[other]
+            if there.body != here.body:
+                return math.inf
+            shift = self.segments.upright[here.body] @ (there.position - here.position)
+            return float(np.linalg.norm((self.offsets[own] + shift) / self._spreads[own]))
+
+        pairs: list[tuple[str, str]] = []
+        for a in np.flatnonzero(self.surprise > ASTRAY).tolist():
+            after = [math.hypot(surprise_at(a, b), surprise_at(b, a)) for b in range(len(labels))]
+            pair = labels[a], labels[int(np.argmin(after))]
+            if min(after) < ASTRAY and not any(set(pair) & set(each) for each in pairs):
+                pairs.append(pair)
+        return pairs
 
     def _build(self) -> None:
         segments, markers = self.segments, {}

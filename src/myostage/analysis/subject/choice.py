@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from myostage.analysis.subject.fitting import fit_subject, unchanged
+from myostage.analysis.subject.holding import held_anew
 from myostage.analysis.subject.mass import check_mass
 from myostage.analysis.tracker import Tracker
 from myostage.model.labels import usable
@@ -29,11 +30,13 @@ def subject_for(
         if mass is None and isinstance(model, Subject):
             mass = model.mass
         return fit_subject(model, trial, static=static, mass=mass)
+    if isinstance(model, Subject):
+        model = held_anew(model, trial)
     if mass is None:
         return model
-    fit = parts.spec.subject or unchanged(model, mass, "--mass")
-    note = f"The model keeps its size, and has {mass:.1f} kg from --mass."
-    return Subject(generic_of(model), replace(fit, mass_kg=mass, mass_from="--mass", notes=[note]))
+    fit = parts_of(model).spec.subject or unchanged(model, mass, "--mass")
+    notes = [*fit.notes, f"The model keeps its size, and has {mass:.1f} kg from --mass."]
+    return Subject(generic_of(model), replace(fit, mass_kg=mass, mass_from="--mass", notes=notes))
 
 
 def _is_generic(parts: Parts, trial: Trial, mass: float | None) -> bool:

@@ -5,15 +5,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from myostage.analysis.subject.calibration import Calibration
-from myostage.analysis.subject.clusters import attach
-from myostage.analysis.subject.holding import hold_the_unseen, resting_values
+from myostage.analysis.subject.calibration import ASTRAY, Calibration
+from myostage.analysis.subject.clusters import attach, posed_segments
+from myostage.analysis.subject.doubts import moved_since, refuse_mirror_image, unplaced_knees
+from myostage.analysis.subject.holding import (
+    describe_unseen,
+    hold_the_unseen,
+    resting_values,
+    weights_in,
+)
 from myostage.analysis.subject.mass import check_mass, find_mass
-from myostage.analysis.subject.placing import expected_markers, weight_on
+from myostage.analysis.subject.placing import Expected, expected_markers, weight_on
 from myostage.analysis.subject.rig import Rig
 from myostage.analysis.subject.segments import Segments
 from myostage.analysis.subject.sightings import Recording, overall_size
-from myostage.model.labels import are_keypoints, recognise, usable
+from myostage.model.labels import recognise, usable
 from myostage.model.model import Model, parts_of
 from myostage.model.spec import PlacedMarker, SubjectSpec
 from myostage.model.subject import Subject, generic_of, size_of
@@ -21,9 +27,7 @@ from myostage.signals.trial import Trial
 from myostage.support.errors import MyostageError, listed
 
 _FEWEST_LANDMARKS = 4
-_MARKER_NOISE, _KEYPOINT_NOISE = 0.01, 0.02  # m
 _LANDMARK_ASTRAY, _ANY_ASTRAY = 0.07, 0.15  # m from the generic model that suggest a swap
-_ODD_PLACE = 6.0  # spreads
 _RARELY = 0.25  # of the frames; an unknown marker seen less is a stray reflection
 _SLID = 0.03  # m
 _ON_THE_MOVE = 0.1  # m of wander in motion that rules out a segment chosen while standing
@@ -52,30 +56,27 @@ def fit_subject(
             f"anything here; {generic.name} has {listed(generic.marker_names) or 'none'}. Say what "
             "they are in a mapping file (--markers), or use the model that has them (--model)."
         )
-    weights = {label: each.weight for label, each in expected.items()}
-    calibration = Calibration(segments, expected, overall_size(segments, expected, source))
-    landmarks = {label: 1.0 for label, each in expected.items() if each.is_placed}
-    source.unswap(calibration.rig, landmarks, _LANDMARK_ASTRAY)
-    source.unswap(calibration.rig, dict.fromkeys(weights, 1.0), _ANY_ASTRAY)
-    calibration.fit(source.sightings(calibration.rig, weights))
+    for recording in dict.fromkeys([source, motion]):
+        refuse_mirror_image(recording)
+    calibration = _calibrate(segments, expected, source)
     stations = calibration.rig.parts.spec.markers
     markers = {
-        label: PlacedMarker.at(at, weights[label], expected[label].meaning)
+        label: PlacedMarker.at(at, expected[label].weight, expected[label].meaning)
         for label, at in stations.items()
     }
     notes = _attach_the_rest(calibration, markers, source, motion)
     rig = calibration.rig
     rig.place({label: marker.station for label, marker in markers.items()})
-    present = {label: m.weight for label, m in markers.items() if motion.has(label)}
+    present = weights_in(motion, markers)
     if len(present) < 3:
         raise MyostageError(
             f"{trial.name} has {listed(motion.labels)}, and {source.trial.name} has "
             f"{listed(source.labels)}. Give the static trial of the same marker set."
         )
     if source is not motion:
-        notes += _settle_arms(rig, markers, motion)
-    noise = _KEYPOINT_NOISE if are_keypoints(motion.labels) else _MARKER_NOISE
-    holding = hold_the_unseen(rig, np.array([present.get(n, 0.0) for n in markers]), noise)
+        notes += [*moved_since(source, motion), *_settle_arms(rig, markers, motion)]
+    notes += unplaced_knees(markers, segments.of_body)
+    holding = hold_the_unseen(rig, present, motion)
     kilograms, mass_from = find_mass(mass, rig, present, list(dict.fromkeys([source, motion])))
     fit = replace(
         unchanged(generic, kilograms, mass_from),
@@ -86,10 +87,11 @@ def fit_subject(
         },
         scales=segments.by_body(calibration.factors),
         markers=markers,
-        defaults=resting_values(rig, holding, lambda: motion.some_poses(rig, present, [])[0]),
+        defaults=resting_values(rig, holding, present, motion),
         **holding._asdict(),
     )
     fit.notes = [*_describe(fit, calibration, source, static is not None), *source.notes, *notes]
+    fit.notes += describe_unseen(rig, holding, present)
     return Subject(generic, fit)
 
 
@@ -98,6 +100,24 @@ def unchanged(generic: Model, mass: float, mass_from: str) -> SubjectSpec:
     spec = parts_of(generic).spec
     source = None if spec.source is None else str(spec.source.resolve())
     return SubjectSpec(spec.name, source, size_of(spec), float(mass), mass_from)
+
+
+def _calibrate(segments: Segments, expected: dict[str, Expected], source: Recording) -> Calibration:
+    """Fit sizes and marker places, with any swapped labels put right."""
+    size = overall_size(segments, expected, source)
+    weights = {label: each.weight for label, each in expected.items()}
+    landmarks = {label: 1.0 for label, each in expected.items() if each.is_placed}
+    calibration = Calibration(segments, expected, size)
+    source.unswap(calibration.rig, landmarks, _LANDMARK_ASTRAY)
+    source.unswap(calibration.rig, dict.fromkeys(weights, 1.0), _ANY_ASTRAY)
+    calibration.fit(source.sightings(calibration.rig, weights))
+    # A wand may be anywhere, so its swap with a landmark shows only once places are known.
+    if pairs := calibration.in_each_others_place():
+        for pair in pairs:
+            source.exchange(*pair)
+        calibration = Calibration(segments, expected, size)
+        calibration.fit(source.sightings(calibration.rig, weights))
+    return calibration
 
 
 def _attach_the_rest(
@@ -117,18 +137,20 @@ def _attach_the_rest(
         return []
     given = {label: known[label].station.body for label in rest if label in known}
     q, paths = motion.some_poses(rig, weights, rest)
-    found = attach(rig, q, paths, given) if len(q) else {}
+    followed = posed_segments(rig, motion)
+    found = attach(rig, q, paths, given, followed)
     if source is not motion:
         # Motion tells a marker's segment best, and standing its place there.
-        moving = {label: each.station.body for label, each in found.items()}
-        standing = attach(rig, *source.some_poses(rig, weights, rest), moving)
-        guesses = {label: each.station.body for label, each in standing.items()}
-        checked = attach(rig, q, paths, guesses) if len(q) else {}
-        found |= {
-            n: at
-            for n, at in standing.items()
-            if n not in checked or checked[n].wander < _ON_THE_MOVE
-        }
+        stood = source.some_poses(rig, weights, rest)
+        standing = attach(rig, *stood, given, posed_segments(rig, source))
+        # But it says nothing of a segment whose known markers were taken off after standing.
+        unfollowed = {label for label, at in standing.items() if at.segment not in followed}
+        moving = {n: at.station.body for n, at in found.items() if n not in unfollowed}
+        standing |= attach(rig, *stood, moving)
+        guesses = {n: at.station.body for n, at in standing.items() if n not in unfollowed}
+        checked = attach(rig, q, {label: paths[label] for label in guesses}, guesses)
+        ruled_out = {label for label, each in checked.items() if each.wander >= _ON_THE_MOVE}
+        found |= {label: each for label, each in standing.items() if label not in ruled_out}
     for label, (segment, station, _) in found.items():
         meaning = known[label].meaning if label in known else f"moves with the {segment}"
         markers[label] = PlacedMarker.at(station, weight_on(segment), meaning)
@@ -149,7 +171,7 @@ def _settle_arms(rig: Rig, markers: dict[str, PlacedMarker], motion: Recording) 
     }
     weights = {label: marker.weight for label, marker in markers.items()}
     q, paths = motion.some_poses(rig, weights, list(bodies))
-    found = attach(rig, q, paths, bodies) if len(q) and bodies else {}
+    found = attach(rig, q, paths, bodies)
     moved = [math.dist(each.station.position, markers[n].position) for n, each in found.items()]
     if max(moved, default=0) < _SLID:
         return []
@@ -174,26 +196,13 @@ def _describe(
     ]
     if not (is_static or source.is_still):
         notes.append("A trial of standing (--static) would place the markers more surely.")
-    if fit.unmeasured_muscles:
-        notes.append(
-            f"{len(fit.unmeasured_muscles)} muscles are not measured, since no marker sees their "
-            f"segments, and have no values: {listed(fit.unmeasured_muscles, 4)}."
-        )
-    segments = calibration.segments
-    if "trunk" in segments.names and all(
-        segments.of_body[m.body] != "trunk" for m in fit.markers.values()
-    ):
-        notes.append(
-            "No marker sees the trunk, so it rides stiffly on the pelvis. That raises the "
-            "residuals, and makes estimated ground forces less sure."
-        )
     distances = np.linalg.norm(calibration.offsets, axis=1)
     odd = [
         f"{label} ({each.meaning}) by {100 * distance:.0f} cm"
         for (label, each), surprise, distance in zip(
             calibration.expected.items(), calibration.surprise, distances, strict=True
         )
-        if surprise > _ODD_PLACE
+        if surprise > ASTRAY
     ]
     if odd:
         notes.append(

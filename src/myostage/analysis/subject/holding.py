@@ -1,16 +1,31 @@
 """Which joints a marker set can measure, and which muscles that leaves unmeasured."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from myostage.analysis.subject.rig import Rig
-from myostage.model.spec import GROUND
+from myostage.analysis.subject.segments import Segments
+from myostage.analysis.subject.sightings import Recording
+from myostage.model.labels import are_keypoints
+from myostage.model.model import parts_of
+from myostage.model.scaling import Stretch
+from myostage.model.spec import GROUND, PlacedMarker
+from myostage.model.subject import Subject, generic_of
+from myostage.signals.trial import Trial
 from myostage.support.arrays import Bools, Floats
+from myostage.support.errors import listed
 
+_MARKER_NOISE, _KEYPOINT_NOISE = 0.01, 0.02  # m
 _MOST_LEAN = 0.25  # rad
 _BENT = 0.5  # rad; with straight limbs, no marker set could tell their twist
+_NO_MUSCLES = "muscles are not measured, since no marker sees their segments, and have no values"
+_NO_TRUNK = (
+    "No marker sees the trunk, so it rides stiffly on the pelvis. That raises the residuals, and "
+    "makes estimated ground forces less sure."
+)
 
 
 class Holding(NamedTuple):
@@ -19,29 +34,37 @@ class Holding(NamedTuple):
     unmeasured_muscles: list[str]
 
 
-def hold_the_unseen(rig: Rig, weights: Floats, noise: float) -> Holding:
-    """`weights` is 0 for a marker that the motion lacks, and `noise` their error in metres.
+def weights_in(motion: Recording, markers: Mapping[str, PlacedMarker]) -> dict[str, float]:
+    return {label: marker.weight for label, marker in markers.items() if motion.has(label)}
+
+
+def hold_the_unseen(rig: Rig, present: Mapping[str, float], motion: Recording) -> Holding:
+    """`present` has the weights of those of the rig's markers that the motion has.
 
     A joint's *lever* is how far it moves the markers, for a radian, in a way that no other joint
     can. Where noise would turn it by a radian it is held. Where it would by a quarter, it is drawn
     gently towards neutral.
     """
     parts, segments = rig.parts, rig.segments
+    weights = np.array([present.get(label, 0.0) for label in parts.spec.markers])
+    noise = _KEYPOINT_NOISE if are_keypoints(motion.labels) else _MARKER_NOISE
     coordinates = parts.tree.coordinates
-    q = np.tile(segments.neutral, (2, 1))
-    q[1] += np.where(coordinates["upper"] - q[1] >= q[1] - coordinates["lower"], _BENT, -_BENT) * (
-        coordinates["free"] & ~coordinates["slides"] & ~segments.minor
-    )
+    neutral = segments.neutral
+    roomier = np.where(coordinates["upper"] - neutral >= neutral - coordinates["lower"], 1, -1)
+    bends = coordinates["free"] & ~coordinates["slides"] & ~segments.minor
+    q = np.array([neutral, neutral + _BENT * roomier * bends])
     seen = rig.marker_slopes(rig.pose(q))[:, weights > 0].reshape(2, -1, len(parts.names))
     measured = coordinates["free"] & seen.any(axis=(0, 1))
     # Towards the root, and the small joints first: holding a neck lets the trunk be measured.
-    order = [c for c in np.argsort(~segments.minor[::-1], kind="stable") if measured[-1 - c]]
+    limbs = sorted(
+        np.flatnonzero(measured & ~coordinates["root"]), key=lambda c: (not segments.minor[c], -c)
+    )
+    # A hanging arm's plane of elevation has no lever, yet it is measured once the arm is raised.
     polar = {
         c
         for plane in np.flatnonzero(coordinates["elevation"] >= 0)
         for c in (plane, coordinates["elevation"][plane])
     }
-    limbs = [len(measured) - 1 - c for c in order if not coordinates["root"][-1 - c]]
     for c in (c for c in limbs if c not in polar):
         measured[c] = _levers(seen[1], measured)[c] > noise
     levers = np.minimum(_levers(seen[0], measured), _levers(seen[1], measured))
@@ -52,21 +75,57 @@ def hold_the_unseen(rig: Rig, weights: Floats, noise: float) -> Holding:
     return Holding(held, steadied, _unmeasured_muscles(rig, weights > 0, measured))
 
 
-def resting_values(rig: Rig, holding: Holding, poses: Callable[[], Floats]) -> dict[str, float]:
+def resting_values(
+    rig: Rig, holding: Holding, present: Mapping[str, float], motion: Recording
+) -> dict[str, float]:
     """Neutral, but an unseen trunk is set upright on the pelvis as that is tilted on average."""
     segments, index = rig.segments, rig.parts.skeleton.index
     rest = segments.neutral.copy()
     trunk = segments.carrier("trunk")
     spine = [index[name] for name in holding.held if segments.of_coordinate.get(name) == "trunk"]
     link = rig.parts.skeleton.seats[trunk or GROUND][0]
-    unseen = not rig.moves[rig.parts.markers["link"], link].any()
-    if trunk and spine and unseen and len(q := poses()):
+    seen = [label in present for label in rig.parts.spec.markers]
+    unseen = not rig.moves[rig.parts.markers["link"][seen], link].any()
+    if trunk and spine and unseen and len(q := motion.some_poses(rig, present, [])[0]):
         posed = rig.pose(q)
         up = rig.turned(posed, trunk)[:, None, :, 1]
         slopes = rig.slopes(posed, np.array([link]), up, False)[:, 0, ::2][..., spine]
         lean = np.linalg.lstsq(slopes.reshape(-1, len(spine)), up[:, 0, ::2].ravel(), 0.5)[0]
         rest[spine] -= np.clip(lean, -_MOST_LEAN, _MOST_LEAN)
     return {name: float(rest[index[name]]) for name in (*holding.held, *holding.steadied)}
+
+
+def describe_unseen(rig: Rig, holding: Holding, present: Mapping[str, float]) -> list[str]:
+    segments, muscles, notes = rig.segments, holding.unmeasured_muscles, []
+    if muscles:
+        notes.append(f"{len(muscles)} {_NO_MUSCLES}: {listed(muscles, 4)}.")
+    seen = {segments.of_body[rig.parts.spec.markers[label].body] for label in present}
+    if "trunk" in segments.names and "trunk" not in seen:
+        notes.append(_NO_TRUNK)
+    return notes
+
+
+def held_anew(subject: Subject, trial: Trial) -> Subject:
+    """The same person, for a trial whose markers may see more or less of them."""
+    generic, fit = generic_of(subject), parts_of(subject).spec.subject
+    if trial.markers is None or fit is None or not fit.markers:
+        return subject
+    segments = Segments(parts_of(generic))
+    motion = Recording(trial, segments.parts)
+    present = weights_in(motion, fit.markers)
+    if not present:
+        return subject
+    stations = {label: marker.station for label, marker in fit.markers.items()}
+    rig = Rig(segments, stations)
+    rig.restretch(Stretch(segments.parts.spec.bodies, fit.scales))
+    rig.place(stations)
+    holding = hold_the_unseen(rig, present, motion)
+    if (holding.held, holding.steadied.keys()) == (fit.held, fit.steadied.keys()):
+        return subject
+    notes = [note for note in fit.notes if _NO_MUSCLES not in note and note != _NO_TRUNK]
+    notes += describe_unseen(rig, holding, present)
+    defaults = resting_values(rig, holding, present, motion)
+    return Subject(generic, replace(fit, defaults=defaults, notes=notes, **holding._asdict()))
 
 
 def _levers(slopes: Floats, among: Bools) -> Floats:

@@ -77,11 +77,19 @@ class Recording:
         positions = self.positions(labels)
         swaps = unswap(lambda: rig.tracker(weights), positions, suspect)
         self._positions[:, [self._columns[label.casefold()] for label in labels]] = positions
-        self.notes += [
-            f"The labels {labels[swap.first]} and {labels[swap.second]} are swapped in "
-            f"{self.trial.name}, and were put right for fitting the subject."
-            for swap in swaps
-        ]
+        for swap in swaps:
+            self._note_swap(labels[swap.first], labels[swap.second])
+
+    def exchange(self, first: str, second: str) -> None:
+        columns = [self._columns[label.casefold()] for label in (first, second)]
+        self._positions[:, columns] = self._positions[:, columns[::-1]]
+        self._note_swap(first, second)
+
+    def _note_swap(self, first: str, second: str) -> None:
+        self.notes.append(
+            f"The labels {first} and {second} are swapped in {self.trial.name}, and were put right "
+            "for fitting the subject."
+        )
 
     def poses(
         self, rig: Rig, weights: Mapping[str, float], rows: Ints | slice = slice(None)
