@@ -16,6 +16,7 @@ from myostage.support.errors import listed
 
 _CLEARLY, _STILL = 1.0, 0.7  # of what the feet may leave over; as in `Support`
 _BRIEFEST = 0.05  # s
+_SEAT_IN_USE = 0.25  # of body weight
 
 
 class TrialGround:
@@ -63,9 +64,12 @@ class TrialGround:
             fill = bool(loads.plates) if setting.fill_steps is None else setting.fill_steps
             self._mend(free, left, fill, smoothing, steady)
         if setting.seated:
-            loads.add(ground.soles.seat, stance.needed - loads.sums()[0].sum(axis=1))
+            seat = stance.needed - loads.sums()[0].sum(axis=1)
+            loads.add(ground.soles.seat, seat)
             if ground.soles.follow(self._record.unmeasured):
-                self._flag("unsupported", ground.upright(stance) & known)
+                # Someone who has stood up on the plates needs no seat, and is measured soundly.
+                leaning = np.linalg.norm(seat[:, :3], axis=1) > _SEAT_IN_USE * ground.parts.weight
+                self._flag("unsupported", ground.upright(stance) & known & leaning)
 
     def _share(self, steady: Bools) -> tuple[Floats, Floats]:
         """Share as if there were no plates, and again with less trust if the motion is noisy."""
@@ -183,11 +187,12 @@ class TrialGround:
                 if (frames & self._known)[rows].any():
                     foot = "right" if side == "r" else "left"
                     record.notes.append(f"The {foot} foot {how} at {when(frames)}.")
-        record.footing.measured = bool((loaded & ~spoilt)[rows].any())
+        pushing = measured[:, :, :3] @ self._ground.parts.up > 0
+        record.footing.measured = bool((loaded & pushing & ~spoilt)[rows].any())
         if loaded[rows].any() and not record.footing.measured:
             record.load_problems.append(
                 "No step on the plates could be used. Unless every one is over an edge, check the "
-                f"forces' unit and axes, and the model's {self._ground.parts.mass:.1f} kg."
+                f"forces' unit, axes and sign, and the model's {self._ground.parts.mass:.1f} kg."
             )
 
 

@@ -41,10 +41,19 @@ def problems(record: Record) -> list[str]:
 
 
 def notes(parts: Parts, record: Record, judged: Bools) -> list[str]:
+    if record.footing.legless:
+        return [
+            "No marker sees the legs, so only the results above the pelvis are the subject's. They "
+            "need no ground forces, and residuals were not checked."
+        ]
     estimated = record.estimated
     if not estimated.any():
         missed = record.footing.measured and record.flags["unsupported"].any() and parts.floats
-        return ["Where steps miss the plates, --fill-steps estimates their forces."] * bool(missed)
+        advice = (
+            "Where steps miss the plates, --fill-steps estimates their forces, if both legs are "
+            "measured and the analysis is not causal."
+        )
+        return [advice] * bool(missed)
     where = "" if estimated.all() else f" in {estimated.sum()} of {len(estimated)} frames"
     found = [
         f"Moments and muscle forces rest on estimated ground forces{where}: they were worked out "

@@ -33,6 +33,7 @@ class Footing:
 
     measured: bool = False  # some frame uses a measured force on a foot
     seated: bool = False
+    legless: bool = False  # no marker sees either leg, so what carries the pelvis does not matter
     noise: float = 0.0  # the usual force, in body weights, that the feet could not supply
     floor: float | None = None
     belts: Floats | None = None  # (feet, 3) velocities

@@ -107,7 +107,7 @@ def _markers(parts: Parts, record: Record, summary: dict[str, Any]) -> list[Chec
 def _residuals(parts: Parts, record: Record, judged: Bools, summary: dict[str, Any]) -> list[Check]:
     keys = ("residual_force_rms_n", "residual_force_share", "residual_moment_rms_nm")
     summary |= dict.fromkeys(keys)
-    if not parts.floats or not judged.any():
+    if not parts.floats or record.footing.legless or not judged.any():
         return []
     moments, coordinates = record.outputs.moments, parts.tree.coordinates
     force = _rms(Support(parts).residual(moments)[judged])

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 
 from myostage.analysis.causal import replay
+from myostage.analysis.feet import Feet
 from myostage.analysis.floor import Setting
 from myostage.analysis.ground_survey import survey_afterwards
 from myostage.analysis.record import Naming
@@ -12,7 +13,7 @@ from myostage.analysis.stream import Stream
 from myostage.analysis.support import Support
 from myostage.analysis.verdict import judge
 from myostage.analysis.zero_lag import ZeroLagRun
-from myostage.model.model import Model, parts_of
+from myostage.model.model import Model, Parts, parts_of
 from myostage.model.subject import describe_subject
 from myostage.signals import filters
 from myostage.signals.trial import Trial
@@ -64,6 +65,9 @@ def analyze_as_given(
     measured = record.wrenches[:, :, :3].sum(axis=1)
     failing = Support(parts).failing_stretches(record.outputs.moments, measured, trial.rate)
     record.flags["unsupported"] |= failing & ~record.estimated
+    if _lacks_legs(parts) and not seated:
+        record.footing.legless = True
+        record.flags["unsupported"][:], record.load_problems = False, []
     if record.footing.floor is None and record.loaded_bodies:
         survey_afterwards(parts, trial, setting, record)
     if not plates and trial.loads:
@@ -94,6 +98,20 @@ def analyze_as_given(
     record.outputs.forces[:, parts.unmeasured_muscles] = math.nan
     progress(1.0)
     return Result(model, naming, record, summary, trial)
+
+
+def _lacks_legs(parts: Parts) -> bool:
+    """Whether a fitted subject has markers, and every joint from the pelvis to the feet is held."""
+    subject, feet = parts.spec.subject, Feet(parts).bodies
+    if subject is None or not subject.markers or not feet:
+        return False
+    links, coordinates = parts.tree.links, parts.tree.coordinates
+    for link in (parts.skeleton.seats[foot][0] for foot in feet):
+        while link and not (joint := coordinates[links["coordinate"][link]])["root"]:
+            if joint["free"]:
+                return False
+            link = links["parent"][link]
+    return True
 
 
 def _choose_frames(

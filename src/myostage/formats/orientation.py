@@ -16,6 +16,7 @@ from myostage.support.errors import MyostageError, unknown_name
 
 _AXES = {"X": X, "Y": Y, "Z": Z, "-X": -X, "-Y": -Y, "-Z": -Z}
 _ARM = ("arm", "elbow", "forearm", "hand")
+_FORCES = "the ground forces"
 _LEAST_HEIGHT = 0.3  # m that landmarks must span to show which way is up
 _LEAST_PUSH = 100.0  # N
 _NEAR_FLOOR = 0.3  # m
@@ -34,6 +35,11 @@ def oriented(trial: Trial, up: str | None, forward: str | None, keep_heading: bo
         up, reason = _guess_up(trial, body)
         if up != "Y":
             notes.append(f"Guessed from {reason} that {up} is up; set it with --up.")
+        if (standing := body.upwards()) and reason == _FORCES:
+            notes.append(
+                f"The body lies along {standing} while the forces push along {up}. If the subject "
+                "was upright, the forces are in other axes than the markers, and must be turned."
+            )
     vertical = _axis(up)
     ahead: Floats = Y if vertical[0] else X
     turn = np.array([ahead, vertical, np.cross(ahead, vertical)])
@@ -96,7 +102,7 @@ def _guess_up(trial: Trial, body: "_Body") -> tuple[str, str]:
     # Forces know better than a body that may be lying down, but their sign is a convention.
     if push.any() and (standing is None or not _AXES[standing] @ _AXES[_nearest(push)]):
         name = _nearest(push)
-        return name if standing else name.removeprefix("-"), "the ground forces"
+        return name if standing else name.removeprefix("-"), _FORCES
     if standing is None or (standing != "Y" and not push.any() and body.may_lie(_AXES[standing])):
         return "Y", ""
     return standing, "the markers"
