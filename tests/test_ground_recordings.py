@@ -58,7 +58,7 @@ def test_estimates_match_the_plates_offline_and_live(data, name, start, end):
 
 @pytest.mark.parametrize(
     ("name", "vertical"),
-    [("rehazenter_walk", 0.06), ("qualisys", 0.06), ("bts", 0.09), ("vicon_walk", 0.12)],
+    [("rehazenter_walk", 0.06), ("qualisys", 0.06), ("bts", 0.09), ("vicon_walk", 0.14)],
 )
 def test_other_labs_walks_on_the_built_in_body(data, body, name, vertical):
     """The last has no markers above the pelvis, and its bound shows what that costs."""

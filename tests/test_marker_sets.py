@@ -144,6 +144,11 @@ def test_plates_that_pull_fail_the_verdict(body, data):
     assert any("sign" in check["finding"] for check in checks if not check["passed"])
 
 
+def test_a_split_belts_forces_stay_measured_with_no_markers_on_the_trunk(body, data):
+    trial = myostage.load_trial(data / "c3d" / "vicon_walk.c3d")
+    assert myostage.analyze(body, trial, end=2.0).summary["ground_forces"] == "measured"
+
+
 def test_a_mapping_file_may_come_from_a_spreadsheet_or_a_word_processor(tmp_path):
     path = tmp_path / "labels.csv"
     path.write_text("sep=;\nlabel;meaning\nEMG\xa04;right\xa0soleus\n", encoding="utf-8")

@@ -72,6 +72,8 @@ class Steps:
             points = on_the_floor(self._estimated, self._up, self._floor)[:, :, 1]
             on_it = (self._outside([corners], points) < -_DOUBT) & (self._loads > _BEARING)
             sure |= both & on_it.all(axis=1)
+            # The estimate may be early or late, but a foot that is clear of the plate is not on it.
+            sure &= (self._outside([corners], self._midlines).min(axis=2) < _DOUBT).all(axis=1)
         sure = self._lasting(sure)
         for start, stop in runs(both):
             shared[start:stop] = sure[start:stop].any()
