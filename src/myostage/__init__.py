@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from myostage.model.subject import Subject
     from myostage.signals.series import Sample, Series
     from myostage.signals.trial import Frame, Load, Trial
+    from myostage.stage.live.entry import Live
+    from myostage.streams.client import StageClient
     from myostage.support.errors import MyostageError
 
 __version__ = "0.1.0"
@@ -25,12 +27,14 @@ __all__ = [
     "Analyzer",
     "Frame",
     "Instant",
+    "Live",
     "Load",
     "Model",
     "MyostageError",
     "Result",
     "Sample",
     "Series",
+    "StageClient",
     "Subject",
     "Trial",
     "analyze",
@@ -45,12 +49,14 @@ _HOMES = {
     "Analyzer": "analysis.live",
     "Frame": "signals.trial",
     "Instant": "analysis.live",
+    "Live": "stage.live.entry",
     "Load": "signals.trial",
     "Model": "model.model",
     "MyostageError": "support.errors",
     "Result": "analysis.result",
     "Sample": "signals.series",
     "Series": "signals.series",
+    "StageClient": "streams.client",
     "Subject": "model.subject",
     "Trial": "signals.trial",
     "analyze": "analysis.pipeline",

@@ -4,15 +4,26 @@ import { decode, encode } from "@msgpack/msgpack";
 
 import type { Control, FromBrowser, ToBrowser, Upload } from "./messages";
 import { countReceived, restartCount } from "./meter";
+import { expectOldProps, propMeshes, receiveProps } from "./props";
 import * as state from "./state";
 import { receiveTrace } from "./traces";
 
 let socket: WebSocket | null = null;
 let unseen = 0;
 
-export function send(message: FromBrowser): void {
+const listeners: ((message: never) => void)[] = [];
+
+/** For an activity's own messages: it hears them all, and picks out its own by their type. */
+export function channel<In extends { type: string }, Out extends { type: string }>(listener: (message: In) => void) {
+  listeners.push(listener);
+  return (message: Out) => post(message);
+}
+
+function post(message: { type: string }): void {
   if (socket?.readyState === WebSocket.OPEN) socket.send(encode(message));
 }
+
+export const send: (message: FromBrowser) => void = post;
 
 export function control(some: Omit<Control, "type">): void {
   send({ type: "Control", ...some });
@@ -46,6 +57,12 @@ function receive(message: ToBrowser): void {
       unseen += 1;
       if (message.clip === state.clip.value?.id) state.frame.value = message;
       break;
+    case "Props":
+      receiveProps(message);
+      break;
+    case "PropMeshes":
+      propMeshes.value = message.meshes;
+      break;
     case "Trace":
       receiveTrace(message);
       break;
@@ -61,12 +78,14 @@ export function connect(): void {
   socket.onopen = () => {
     unseen = 0;
     restartCount();
+    expectOldProps();
     state.connected.value = true;
   };
   socket.onmessage = (event: MessageEvent<ArrayBuffer>) => {
     const start = performance.now();
     const message = decode(event.data) as ToBrowser;
     receive(message);
+    for (const listener of listeners) listener(message as never);
     if (message.type === "Frame") countReceived(event.data.byteLength, performance.now() - start);
   };
   socket.onclose = () => {

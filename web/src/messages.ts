@@ -79,6 +79,12 @@ export interface Label {
   text: string;
 }
 
+export interface Signal {
+  name: string;
+  label: string;
+  unit: string;
+}
+
 export interface Clip {
   type: "Clip";
   id: number;
@@ -91,9 +97,11 @@ export interface Clip {
   lines: Array<Line>;
   labels: Array<Label>;
   notes: Array<string>;
-  quantities: Array<"activation" | "angle" | "force" | "moment">;
+  quantities: Array<"activation" | "angle" | "force" | "moment" | "signal">;
   markers: number;
   loads: number;
+  live?: boolean;
+  signals?: Array<Signal>;
 }
 
 export interface Playback {
@@ -126,7 +134,7 @@ export interface Frame {
 export interface Trace {
   type: "Trace";
   clip: number;
-  quantity: "activation" | "angle" | "force" | "moment";
+  quantity: "activation" | "angle" | "force" | "moment" | "signal";
   name: string;
   values: Uint8Array;
 }
@@ -136,13 +144,66 @@ export interface Notice {
   text: string;
 }
 
+export interface Prop {
+  name: string;
+  shape: string;
+  size: Array<number>;
+  position?: Array<number> | null;
+  rotation?: Array<number> | null;
+  colour?: Array<number> | null;
+  transparency?: number;
+  visible?: boolean;
+  text?: string;
+  points?: Uint8Array;
+}
+
+export interface Look {
+  muscle: boolean;
+  index: number;
+  size?: number;
+  colour?: Array<number> | null;
+  transparency?: number;
+  visible?: boolean;
+}
+
+export interface Viewpoint {
+  serial: number;
+  position: Array<number>;
+  forward: Array<number>;
+  up: Array<number>;
+}
+
+export interface Sound {
+  serial: number;
+  name: string;
+}
+
+export interface Props {
+  type: "Props";
+  objects?: Array<Prop>;
+  looks?: Array<Look>;
+  camera?: Viewpoint | null;
+  sound?: Sound | null;
+}
+
+export interface PropMesh {
+  name: string;
+  vertices: Uint8Array;
+  triangles: Uint8Array;
+}
+
+export interface PropMeshes {
+  type: "PropMeshes";
+  meshes: Array<PropMesh>;
+}
+
 export interface Seen {
   type: "Seen";
 }
 
 export interface Want {
   type: "Want";
-  quantity: "activation" | "angle" | "force" | "moment";
+  quantity: "activation" | "angle" | "force" | "moment" | "signal";
   name: string;
 }
 
@@ -170,8 +231,8 @@ export interface DropGhost {
   type: "DropGhost";
 }
 
-export type Quantity = "activation" | "angle" | "force" | "moment";
+export type Quantity = "activation" | "angle" | "force" | "moment" | "signal";
 
-export type ToBrowser = Hello | Body | Ghost | Clip | Playback | Frame | Trace | Notice;
+export type ToBrowser = Hello | Body | Ghost | Clip | Playback | Frame | Trace | Notice | Props | PropMeshes;
 
 export type FromBrowser = Seen | Want | Control | Start | SetPose | DropGhost;

@@ -20,9 +20,9 @@ from myostage.support.errors import MyostageError, listed
 from myostage.support.files import PathLike, replacing
 
 _STAMP = ".finished"
-_SUFFIXES = (".c3d", ".trc")
 _Futures = dict[Future[dict[str, Any]], str]
 _Report = Callable[[str, dict[str, Any]], None]
+_SUFFIXES = (".c3d", ".trc", ".xdf")
 
 
 def analyze_many(

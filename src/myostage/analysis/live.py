@@ -8,9 +8,11 @@ import numpy as np
 
 from myostage.analysis.floor import Setting
 from myostage.analysis.stream import Stream
+from myostage.kernels.frames import Outputs
 from myostage.model.model import Model, parts_of
 from myostage.signals.series import Sample
 from myostage.signals.trial import Frame
+from myostage.support.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,6 @@ class Analyzer:
     ) -> None:
         setting = Setting(plates, None, floor, belt_speed, seated)
         self._stream = Stream(parts_of(model), rate, cutoff, force_cutoff, setting)
-        self._unmeasured = parts_of(model).unmeasured_muscles
 
     @property
     def delay(self) -> float:
@@ -77,18 +78,24 @@ class Analyzer:
 
     def step(self, frame: Frame) -> Instant:
         """Analyse the next frame. What cannot be worked out from it is NaN, and flagged."""
-        naming = self._stream.naming
-        angles, out, flags = self._stream.step(frame)
-        if len(self._unmeasured):
-            out.activations[0, self._unmeasured] = out.forces[0, self._unmeasured] = np.nan
-        return Instant(
-            frame.time,
-            Sample(naming.angles, angles[0]),
-            Sample(naming.moments, out.moments[0]),
-            Sample(naming.muscles, out.activations[0]),
-            Sample(naming.muscles, out.forces[0]),
-            Sample(naming.angles, out.powers[0]),
-            Sample(naming.reserves, out.reserves[0, naming.balanced]),
-            frozenset(flags),
-            self._stream.ground_forces(),
-        )
+        return instant_of(self._stream, frame.time, *self._stream.step(frame))
+
+
+def instant_of(
+    stream: Stream, time: float, angles: Floats, out: Outputs, flags: set[str]
+) -> Instant:
+    """Names what a stream's last step gave."""
+    naming = stream.naming
+    if len(unmeasured := stream.unmeasured_muscles):
+        out.activations[0, unmeasured] = out.forces[0, unmeasured] = np.nan
+    return Instant(
+        time,
+        Sample(naming.angles, angles[0]),
+        Sample(naming.moments, out.moments[0]),
+        Sample(naming.muscles, out.activations[0]),
+        Sample(naming.muscles, out.forces[0]),
+        Sample(naming.angles, out.powers[0]),
+        Sample(naming.reserves, out.reserves[0, naming.balanced]),
+        frozenset(flags),
+        stream.ground_forces(),
+    )

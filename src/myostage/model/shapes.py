@@ -34,7 +34,8 @@ class MuscleShapes:
         rest = parts.held(None)
         count, nodes = rest.paths.nodes.shape
         line = np.zeros(nodes * shapes.ARC_STEPS + 1, shapes.CORNER)
-        rings = np.zeros((count, RINGS), shapes.RING)
+        # One row stays in the processor's cache, where a row for each muscle would not.
+        rings = np.zeros((1, RINGS), shapes.RING)
         self._shapes = Shapes(_size(parts, rest), PROFILE, rings, line)
         self._packed = np.zeros((count, RINGS, 8), np.int16)
 
@@ -46,12 +47,16 @@ class MuscleShapes:
 
     def shape(self, solver: Solver, origin: Floats) -> Ints:
         """Packed rings for the paths that a solver last laid. The next call overwrites them."""
+        self._last = solver, origin
         shapes.shape_muscles(solver.pose, solver.paths, self._shapes, origin, self._packed)
         return self._packed
 
     def vertices(self) -> Floats:
-        """(muscles, RINGS, SIDES, 3): the mesh of the last shapes, which viewers make the same."""
-        rings, angles = self._shapes.rings, np.arange(SIDES)[:, None] * (math.tau / SIDES)
+        """(muscles, RINGS, SIDES, 3): the mesh that viewers make, for the solver last shaped."""
+        rings, (solver, origin) = np.zeros(self._packed.shape[:2], shapes.RING), self._last
+        every = self._shapes._replace(rings=rings)
+        shapes.shape_muscles(solver.pose, solver.paths, every, origin, self._packed)
+        angles = np.arange(SIDES)[:, None] * (math.tau / SIDES)
         outward = rings["x"][:, :, None] * np.cos(angles) + rings["y"][:, :, None] * np.sin(angles)
         corners: Floats = rings["centre"][:, :, None] + rings["radius"][..., None, None] * outward
         return corners

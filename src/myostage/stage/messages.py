@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
-Quantity: TypeAlias = Literal["activation", "force", "angle", "moment"]
+Quantity: TypeAlias = Literal["activation", "force", "angle", "moment", "signal"]
 
 
 class Message(Struct, tag=True, forbid_unknown_fields=True):
@@ -46,6 +46,14 @@ class Line(Struct):
     muscles: list[int]  # those of the body that show it
 
 
+class Signal(Struct):
+    """Something else that can be plotted, such as a channel of EMG."""
+
+    name: str
+    label: str
+    unit: str
+
+
 class Label(Struct):
     start: float
     end: float
@@ -61,6 +69,48 @@ class Mesh(Struct):
     flesh: list[float]  # by ring: 0 is tendon and 1 is belly
     position_unit: float
     radius_unit: float
+
+
+class Prop(Struct):
+    name: str
+    shape: str  # sphere, box, cylinder, cone, text, trajectory, or a mesh's name
+    size: list[float]
+    position: list[float] | None = None  # without one, a text is a caption
+    rotation: list[float] | None = None  # about X, the new Y and the new Z
+    colour: list[float] | None = None  # 0 to 1
+    transparency: float = 0.0  # to 100
+    visible: bool = True
+    text: str = ""
+    points: bytes = b""  # (n, 3)
+
+
+class Look(Struct):
+    """How a program wants a muscle, or the bones on a link, to be drawn."""
+
+    muscle: bool
+    index: int
+    size: float = 1.0  # a factor
+    colour: list[float] | None = None
+    transparency: float = 0.0
+    visible: bool = True
+
+
+class Viewpoint(Struct):
+    serial: int  # another for each command
+    position: list[float]
+    forward: list[float]
+    up: list[float]
+
+
+class Sound(Struct):
+    serial: int
+    name: str  # under /sounds/; empty for silence
+
+
+class PropMesh(Struct):
+    name: str
+    vertices: bytes  # (n, 3)
+    triangles: bytes  # (m, 3) of 32 bits
 
 
 # ---- To a browser
@@ -102,6 +152,8 @@ class Clip(Message):
     quantities: list[Quantity]  # those that can be plotted
     markers: int
     loads: int
+    live: bool = False  # its traces end now, and are to be asked for again and again
+    signals: list[Signal] = []
 
 
 class Playback(Message):
@@ -140,7 +192,22 @@ class Notice(Message):
     text: str
 
 
-ToBrowser: TypeAlias = Hello | Body | Ghost | Clip | Playback | Frame | Trace | Notice
+class Props(Message):
+    """All that a program has put on the stage. With no arguments, nothing."""
+
+    objects: list[Prop] = []
+    looks: list[Look] = []
+    camera: Viewpoint | None = None
+    sound: Sound | None = None  # the last one, which a viewer who comes later does not play
+
+
+class PropMeshes(Message):
+    meshes: list[PropMesh]
+
+
+ToBrowser: TypeAlias = (
+    Hello | Body | Ghost | Clip | Playback | Frame | Trace | Notice | Props | PropMeshes
+)
 
 
 # ---- From any browser
