@@ -66,6 +66,17 @@ class DofNames:
         columns = self._shoulders[place.shoulder] if place.shoulder else [place.column]
         return [self._parts.names[c] for c in columns]
 
+    def joint(self, name: str) -> tuple[str, int] | None:
+        """A key that is equal for the names of one degree of freedom."""
+        return (place := self._place(name)) and (place.shoulder, place.column)
+
+    def renamed(self, values: Floats, name: str, other: str) -> Floats:
+        """Values in the terms of another name for the same joint."""
+        old, new = self._place(name), self._place(other)
+        assert old is not None
+        assert new is not None
+        return values if old == new else (old.zero + old.gain * values - new.zero) / new.gain
+
     def slides(self, name: str) -> bool:
         """Whether its values are lengths, not angles."""
         place = self._place(name)

@@ -1,4 +1,4 @@
-"""Writes a motion as BVH, MOT or CSV."""
+"""Writes a motion as BVH, MOT, MSM or CSV."""
 
 import csv
 import math
@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from myostage.analysis.anatomy import body_frames, neutral_pose
+from myostage.analysis.from_msm import write_motion
 from myostage.analysis.motion import Motion
 from myostage.formats.bvh import Rig, write_bvh
 from myostage.formats.storage import write_storage
@@ -105,5 +106,6 @@ _WRITERS: dict[str, Callable[[Motion, Path], list[str]]] = {
     ".bvh": _write_bvh,
     ".mot": _write_mot,
     ".sto": _write_mot,
+    ".msm": write_motion,
     ".csv": _write_csv,
 }

@@ -75,7 +75,7 @@ class MotionFiles:
         return lead and max(self.all(kind), key=lambda path: _likeness(path, lead), default=None)
 
 
-_OWN_SUFFIXES = (".c3d", ".bvh", ".trc", ".mot", ".sto", ".osim")
+_OWN_SUFFIXES = (".c3d", ".bvh", ".trc", ".mot", ".sto", ".msm", ".osim")
 
 
 def _distinct(paths: Sequence[Path]) -> list[Path]:

@@ -9,6 +9,7 @@ from typing import Any
 from myostage.analysis.effort import analysed, with_effort
 from myostage.analysis.from_bvh import bvh_motion
 from myostage.analysis.from_dflow import dflow_motion
+from myostage.analysis.from_msm import on_model, with_slides
 from myostage.analysis.from_tables import read_summary, still_motion, table_motion
 from myostage.analysis.motion import Motion
 from myostage.analysis.motion_files import MotionFiles, group_motions
@@ -31,12 +32,15 @@ _NO_COORDINATE = re.compile(r"/|_u$|\.|ground_|(?<!pelvis)_[tpv][xyz]$")
 
 
 def open_motion(
-    paths: Sequence[Path], model: Model | None = None, built_in: Callable[[], Model] = load_model
+    paths: Sequence[Path],
+    model: Model | None = None,
+    built_in: Callable[[], Model] = load_model,
+    side: str | None = None,
 ) -> Motion:
     """Read one motion's files, or its folder, in any order. Their kinds are told by content.
 
     The model is `model`; else one among the files; else the one that an analysis summary names;
-    else an .osim beside the data that has its names; else `built_in()`.
+    else an .osim beside the data that has its names; else `built_in()`. `side` is for MSM files.
     """
     files = MotionFiles(paths)
     if model is None and (given := files.one(Kind.MODEL)):
@@ -46,7 +50,7 @@ def open_motion(
     if lead and kind is Kind.BVH:
         motion = with_effort(bvh_motion(lead, model or built_in()))
     elif lead and kind in (Kind.MARKERS, Kind.ANGLES):
-        motion = _open_trial(lead, files, model, built_in)
+        motion = _open_trial(lead, files, model, built_in, side)
     elif recordings := list(filter(None, (lead, files.one(Kind.DFLOW_ACTIVITY)))):
         motion = dflow_motion(recordings, model or built_in())
         motion = with_effort(motion) if lead else motion
@@ -57,7 +61,11 @@ def open_motion(
 
 
 def _open_trial(
-    lead: Path, files: MotionFiles, model: Model | None, built_in: Callable[[], Model]
+    lead: Path,
+    files: MotionFiles,
+    model: Model | None,
+    built_in: Callable[[], Model],
+    side: str | None,
 ) -> Motion:
     markers = files.kinds[lead] is Kind.MARKERS
     loads = files.one(Kind.LOADS)
@@ -67,6 +75,7 @@ def _open_trial(
         load_trial,
         lead,
         loads=loads,
+        side=side,
         forces=None if choose else files.one(Kind.GROUND),
         ik_setup=files.one(Kind.IK_SETUP) if markers else None,
     )
@@ -85,7 +94,8 @@ def _open_trial(
     model = model or _model_beside(lead, trial, files.notes) or built_in()
     if not markers:
         moments, muscles = files.one(Kind.MOMENTS), files.all(Kind.MUSCLES)
-        return table_motion(model, trial, moments, muscles, summary)
+        motion = table_motion(model, on_model(model, trial), moments, muscles, summary)
+        return with_slides(motion, lead) if trial.dof_side else motion
     motion = analysed(model, trial)
     # Stamps in a file are rounded, and a motion's are even.
     motion.time = regular_times(motion.time, trial.rate)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from myostage.analysis import mending, whole
+from myostage.analysis.from_msm import on_model
 from myostage.analysis.result import Result
 from myostage.analysis.subject.choice import subject_for
 from myostage.analysis.subject.planar import in_plane
@@ -57,6 +58,7 @@ def analyze(
         raise MyostageError(f"Expected a trial but got {trial!r}. Get one from load_trial().")
     if not 0 <= longest_gap < math.inf:
         raise MyostageError(f"The longest gap is {longest_gap:g} s. Give 0 to fill none.")
+    trial = on_model(model, trial)
     model = subject_for(model, trial, static, mass, scale)
     parts = parts_of(model)
     trial = mending.renamed(trial, parts)

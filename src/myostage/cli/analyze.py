@@ -18,7 +18,7 @@ def analyze(
         list[Path],
         Argument(
             metavar="TRIAL...",
-            help="Markers (C3D, TRC, D-Flow) or joint angles (MOT, STO); or a folder or a glob.",
+            help="Markers (C3D, TRC, D-Flow) or joint angles (MOT, STO, MSM); or a folder or a glob.",
         ),
     ],
     output: Annotated[
@@ -39,6 +39,7 @@ def analyze(
     forward: o.Forward = None,
     length_unit: o.LengthUnit = None,
     angle_unit: o.AngleUnit = None,
+    side: o.Side = None,
     no_plates: o.NoPlates = False,
     fill_steps: o.FillSteps = None,
     floor: o.Floor = None,

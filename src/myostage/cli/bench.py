@@ -33,6 +33,7 @@ def bench(
     for library in ("OMP", "OPENBLAS", "MKL", "NUMBA"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
     from myostage.bench import commands
+    from myostage.bench.sequence import sequence_figures
     from myostage.bench.stage import stage_figures
     from myostage.bench.versus_mujoco import versus_mujoco
     from myostage.bench.versus_opensim import versus_opensim
@@ -48,6 +49,8 @@ def bench(
         figures["built_in"] = versus_mujoco()
         show("The stage", None)
         figures["stage"] = stage_figures()
+        show("A deck of slides", None)
+        figures["sequence"] = sequence_figures()
         show("A recorded trial, and OpenSim", None)
         absent = {"skipped": "There is no recorded trial. Give one with --trial."}
         figures["recorded"] = versus_opensim(trial) if trial else absent
@@ -103,6 +106,8 @@ def _print(figures: dict[str, Any]) -> None:
     _print_stages(title, built_in["myostage_us"] | {k: built_in[key] for k, key in live.items()})
     out.print(f"A live frame takes {built_in['step_over_mj_forward']:.2f} mj_forward", style="bold")
     _print_stage(figures["stage"])
+    share = figures["sequence"]["compile_over_load"]
+    out.print(f"Compiling 200 slides takes {share:.2f} of the time to load the model")
     if "start_up" in figures:
         first, later = figures["start_up"].values()
         out.print(

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from myostage.cli.options import Side
 from myostage.cli.output import out
 from myostage.support.errors import MyostageError
 
@@ -13,17 +14,19 @@ def convert(
     files: Annotated[
         list[Path],
         typer.Argument(
-            help="One motion's files: BVH, TRC, MOT, STO or D-Flow, or an analysis folder."
+            help="One motion's files: BVH, TRC, MOT, STO, MSM or D-Flow, or an analysis folder."
         ),
     ],
     output: Annotated[
-        Path, typer.Option("--output", "-o", help="The file to write: .bvh, .mot, .sto or .csv.")
+        Path,
+        typer.Option("--output", "-o", help="The file to write: .bvh, .mot, .sto, .msm or .csv."),
     ],
     model: Annotated[
         str | None, typer.Option(help="An .osim or MJCF file to put the motion on.")
     ] = None,
+    side: Side = None,
 ) -> None:
-    """Write any motion that can be played as BVH, MOT or CSV."""
+    """Write any motion that can be played as BVH, MOT, MSM or CSV."""
     # These load the kernels, which --help should not wait for.
     from myostage.analysis.export import check_format, save_motion
     from myostage.analysis.open_motion import open_motion
@@ -34,7 +37,7 @@ def convert(
         inputs = [p for path in files for p in (path.iterdir() if path.is_dir() else [path])]
         if any(path.exists() and output.samefile(path) for path in inputs):
             raise MyostageError(f"{output} is one of the motion's own files. Choose another name.")
-    motion = open_motion(files, None if model is None else load_model(model))
+    motion = open_motion(files, None if model is None else load_model(model), side=side)
     notes = save_motion(motion, output)
     for note in (*motion.notes, *notes):
         out.print(f"Note: {note}", soft_wrap=True)

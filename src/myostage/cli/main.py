@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import myostage
-from myostage.cli import analyze, bench, convert, model, stage
+from myostage.cli import analyze, bench, convert, model, move, sequence, stage
 from myostage.cli.output import err
 from myostage.support.errors import MyostageError
 
@@ -17,6 +17,9 @@ app.command()(stage.demo)
 app.command()(stage.play)
 app.command()(analyze.analyze)
 app.command()(convert.convert)
+app.command()(sequence.sequence)
+app.command()(sequence.movements)
+app.command()(move.move)
 app.command()(bench.bench)
 app.add_typer(model.app, name="model")
 

@@ -1,12 +1,14 @@
 """`myostage model`."""
 
 import math
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import myostage
 from myostage.cli.output import AsJson, new_table, out, print_json
+from myostage.support.errors import MyostageError
 
 app = typer.Typer(help="Look into a model.", no_args_is_help=True)
 
@@ -40,6 +42,30 @@ def info(
         if facts[key]:
             out.print(f"\n{key.capitalize()}", style="bold")
             out.print(separator.join(facts[key]))
+
+
+@app.command()
+def template(
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="OUT.msm", help="The file to write.")
+    ],
+    model: Annotated[
+        str | None, typer.Argument(help="An .osim or MJCF file. Without it, the built-in body.")
+    ] = None,
+) -> None:
+    """Write an MSMS motion file to fill in: the model's header row, and its default pose."""
+    # These load the kernels, which --help should not wait for.
+    from myostage.analysis.export import save_motion
+    from myostage.analysis.from_msm import check_msm_name
+    from myostage.analysis.from_tables import still_motion
+
+    check_msm_name(output)
+    if output.exists():
+        raise MyostageError(f"{output} exists, and may have been filled in. Choose another name.")
+    body = myostage.load_model(model)
+    save_motion(still_motion(body, []), output)
+    count = len(body.coordinate_names)
+    out.print(f"Wrote {output}: {count} degrees of freedom of {body.name}.", soft_wrap=True)
 
 
 def _row(coordinate: dict[str, Any]) -> list[str]:

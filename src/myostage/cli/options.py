@@ -50,6 +50,9 @@ Up = Annotated[str | None, _option(_GUESSES, "AXIS", "The lab's upward axis: y, 
 Forward = Annotated[str | None, _option(_GUESSES, "AXIS", "The lab's axis that the subject faces.")]
 LengthUnit = Annotated[str | None, _option(_GUESSES, "m|cm|mm", "Overrules the markers' file.")]
 AngleUnit = Annotated[str | None, _option(_GUESSES, "degrees|radians", "Overrules a MOT header.")]
+Side = Annotated[
+    str | None, _option(_GUESSES, "right|left", "For an MSM file's names that have no side.")
+]
 NoPlates = Annotated[
     bool, _option(_GROUND, None, "Estimate them all, and ignore measured ones.", "--no-plates")
 ]

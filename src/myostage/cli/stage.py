@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import myostage
+from myostage.cli.options import Side
 from myostage.cli.output import AsJson, out, progress_bar
 from myostage.cli.reach import print_reach
 
@@ -72,7 +73,7 @@ def demo(
 def play(
     files: Annotated[
         list[Path],
-        Argument(help="Analysis folders, or MOT, STO, TRC, BVH and D-Flow files, with their XML."),
+        Argument(help="Analysis folders, or MOT, STO, MSM, TRC, BVH and D-Flow files, with XML."),
     ],
     model: Annotated[
         str | None, Option(metavar="FILE", help="The .osim or MJCF model that the motion is for.")
@@ -84,6 +85,7 @@ def play(
         list[Path] | None,
         Option(metavar="FILE", help="A second motion, shown translucent. Repeat for more files."),
     ] = None,
+    side: Side = None,
     port: Port = None,
     no_browser: NoBrowser = False,
     lan: Lan = False,
@@ -93,7 +95,7 @@ def play(
         show("Reading", None)
         from myostage.stage.library import Library
 
-        library = Library(None if model is None else myostage.load_model(model), geometry)
+        library = Library(None if model is None else myostage.load_model(model), geometry, side)
         clips = library.open(files)
         if ghost:
             clips = [clips[0], library.open(ghost)[0]]

@@ -94,7 +94,9 @@ def deck_bytes(slides: Iterable[NewSlide]) -> bytes:
         slide.shapes.title.text = each.title
         picture = slide.shapes.add_picture(io.BytesIO(each.picture), 0, _TITLE)
         scale = min(tall / picture.height, (_WIDTH - 2 * _MARGIN) / picture.width)
-        picture.width, picture.height = (Emu(int(n * scale)) for n in (picture.width, picture.height))
+        picture.width, picture.height = (
+            Emu(int(n * scale)) for n in (picture.width, picture.height)
+        )
         picture.left = (_WIDTH - picture.width) // 2
         picture.element.find(f".//{qn('p:cNvPr')}").set("descr", each.picture_name)
         if each.milliseconds:

@@ -57,7 +57,9 @@ def read_document(path: Path, root: Element, archive: Archive | None = None) -> 
         # A duration stays in the file after the slide is set to advance on a click.
         by_hand = style.get(f"{_SHOW}transition-type") == "manual"
         time = None if by_hand else _milliseconds(path, number, style.get(f"{_SHOW}duration"))
-        frames = [frame for frame in page.iter(f"{_DRAW}frame") if frame.find(f"{_DRAW}image") is not None]
+        frames = [
+            frame for frame in page.iter(f"{_DRAW}frame") if frame.find(f"{_DRAW}image") is not None
+        ]
         pictures = tuple(_picture(path, frame, archive) for frame in frames)
         hidden = style.get(f"{_SHOW}visibility") == "hidden"
         slides.append(Slide(number, *_words(page), pictures, time, hidden))

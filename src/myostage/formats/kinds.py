@@ -9,13 +9,14 @@ from myostage.formats import dflow, storage
 from myostage.formats.anc import is_anc
 from myostage.formats.c3d_layout import is_c3d, read_layout
 from myostage.formats.dflow_record import is_record
+from myostage.formats.msm import is_asf, is_msm
 from myostage.formats.table import words
 from myostage.formats.trc import is_trc
 from myostage.support.errors import MyostageError
 from myostage.support.files import open_text
 from myostage.support.xmltree import read_xml
 
-EXPECTED = "a C3D, BVH, TRC, MOT, STO or D-Flow file, a model, or an analysis folder"
+EXPECTED = "a C3D, BVH, TRC, MOT, STO, MSM or D-Flow file, a model, or an analysis folder"
 
 
 class Kind(Enum):
@@ -68,6 +69,10 @@ def kind_of(path: Path) -> Kind:
         return Kind.SUMMARY
     if any(re.match(r"(?i)\s*hierarchy(\s*$|\s+root)", line) for _, line in head[:20]):
         return Kind.BVH
+    if is_asf(head):
+        return Kind.OTHER_RESULT
+    if is_msm(path, head):
+        return Kind.ANGLES
     if is_trc(head):
         return Kind.MARKERS
     if is_anc(head):

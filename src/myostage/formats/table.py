@@ -91,11 +91,13 @@ class Table:
     notes: list[str]
 
 
-def read_rows(lines: Lines, width: int, time_column: int, group: int, single: bool) -> Table:
+def read_rows(
+    lines: Lines, width: int, time_column: int, group: int, single: bool, ties: bool = False
+) -> Table:
     """The remaining lines, as `width` columns of which those after time come in groups of `group`.
 
     Blank cells are NaN. Times must rise, except that a repeated row is dropped. With `single`, the
-    values are kept in single precision.
+    values are kept in single precision. With `ties`, rows may share a time, and all are kept.
     """
     sample = lines.peek(50)
     if not sample:
@@ -115,7 +117,7 @@ def read_rows(lines: Lines, width: int, time_column: int, group: int, single: bo
     time, values = time[:count], values[:count]
     for k in np.flatnonzero(~np.isfinite(time)):
         raise lines.error(numbers[k], "the row has no time. Fill it in or remove the row.")
-    stalled = np.flatnonzero(np.diff(time) <= 0) + 1
+    stalled = np.flatnonzero(np.diff(time) < 0 if ties else np.diff(time) <= 0) + 1
     for k in stalled:
         if time[k] < time[k - 1] or not np.array_equal(values[k], values[k - 1], equal_nan=True):
             raise lines.error(

@@ -16,6 +16,7 @@ from myostage.formats.ik_setup import read_ik_setup
 from myostage.formats.kinds import ALONE, Kind
 from myostage.formats.loads import Loads, read_external_loads, read_force_plates
 from myostage.formats.marker_map import mapped
+from myostage.formats.msm import is_msm, read_msm
 from myostage.formats.orientation import oriented
 from myostage.formats.trc import is_trc, read_trc
 from myostage.signals.series import Series
@@ -24,7 +25,7 @@ from myostage.signals.trial import Trial
 from myostage.support.errors import MyostageError, listed, unknown_name
 from myostage.support.files import PathLike, open_text
 
-_EXPECTED = "a C3D, TRC or D-Flow file of markers, or a MOT or STO file of joint angles"
+_EXPECTED = "a C3D, TRC or D-Flow file of markers, or a MOT, STO or MSM file of joint angles"
 _EXPECTED_EMG = "an ANC, C3D, MOT, STO or CSV file of EMG"
 
 
@@ -42,8 +43,9 @@ def load_trial(
     forward: str | None = None,
     length_unit: str | None = None,
     angle_unit: str | None = None,
+    side: str | None = None,
 ) -> Trial:
-    """Read markers (C3D, TRC, D-Flow) or joint angles (MOT, STO), with what goes with them.
+    """Read markers (C3D, TRC, D-Flow) or joint angles (MOT, STO, MSM), with what goes with them.
 
     `loads` is OpenSim's external-loads XML. `forces` is a force file: with `loads` it replaces the
     one named there, and alone its plates are given to the nearest feet. `ik_setup` gives marker
@@ -51,7 +53,7 @@ def load_trial(
     trial's clock. Forces and EMG given so replace the file's own. `record` is a file of D-Flow's
     record module. `person` chooses among markers named like Name:LASI. `length_unit` (m, cm, mm)
     and `angle_unit` (degrees, radians) overrule the header. Hidden markers and dropped frames
-    become NaN.
+    become NaN. `side` (right, left) is what an MSM file's names mean if they have none.
 
     `markers` is a mapping file, which says what labels mean. The data are turned so that the lab's
     axis `up` ("z", "-y" and so on) is Y and `forward` is X. Both are worked out unless given, but
@@ -60,6 +62,8 @@ def load_trial(
     path, record = Path(path), None if record is None else Path(record)
     trial = _read_motion(path, record, person, length_unit, angle_unit)
     trial = replace(trial, files=[each.resolve() for each in (path, record) if each])
+    if side is not None and trial.dof_side:
+        trial = replace(trial, dof_side=side)
     if emg is not None:
         trial = _with_emg(trial, Path(emg))
     force_file = None if forces is None else Path(forces)
@@ -141,6 +145,8 @@ def _read_motion(
         return read_c3d(path, length_unit, person)
     if is_trc(head):
         return read_trc(path, length_unit, person)
+    if is_msm(path, head):
+        return read_msm(path, angle_unit)
     if storage.label_line(head) is None:
         raise MyostageError(
             f"{path}: this has no header that is known (it starts {start[:40]!r}), so it is "

@@ -123,6 +123,7 @@ class Trial:
     span: tuple[float, float] = (-np.inf, np.inf)  # the times to analyse
     notes: Sequence[str] = ()  # what was guessed or mended in reading it
     files: Sequence[Path] = ()  # the data files that it came from
+    dof_side: str | None = None  # set if `angles` has MSMS's names: the side of those with none
 
     @property
     def time(self) -> Floats:

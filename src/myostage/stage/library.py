@@ -26,10 +26,12 @@ _MJCF_REFERENCE = re.compile(rb"""(file\w*|dir)\s*=\s*["'][^"']*([/\\:&]|\.\.)""
 class Library:
     """Its methods are slow, and may be called from a worker thread, one at a time."""
 
-    def __init__(self, model: Model | None = None, geometry: Path | None = None) -> None:
+    def __init__(
+        self, model: Model | None = None, geometry: Path | None = None, side: str | None = None
+    ) -> None:
         if geometry is not None and not geometry.is_dir():
             raise MyostageError(f"{geometry}: no such folder. Give the one that holds the meshes.")
-        self._model, self._geometry = model, geometry
+        self._model, self._geometry, self._side = model, geometry, side
 
     @cached_property
     def built_in(self) -> Figure:
@@ -57,7 +59,10 @@ class Library:
                 f"These files hold {len(groups)} motions. The stage shows one, or two with the "
                 "second as a ghost."
             )
-        motions = [open_motion(each, self._model, lambda: self.built_in.model) for each in groups]
+        motions = [
+            open_motion(each, self._model, lambda: self.built_in.model, self._side)
+            for each in groups
+        ]
         return [Clip(self._figure(motion, geometry), motion) for motion in motions]
 
     def _figure(self, motion: Motion, geometry: Path | None) -> Figure:

@@ -8,6 +8,8 @@ from contextvars import ContextVar
 from pathlib import Path, PureWindowsPath
 from typing import TextIO, TypeAlias
 
+from platformdirs import user_cache_path
+
 from myostage.support.errors import MyostageError
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -76,6 +78,11 @@ def open_text(path: Path, expected: str) -> Iterator[TextIO]:
         raise MyostageError(f"{path}: no such file. Check the path to {expected}.") from None
     except OSError as error:
         raise MyostageError(f"{path}: cannot be read ({error.strerror}).") from None
+
+
+def cache_home() -> Path:
+    """Where things are kept that can be made again."""
+    return Path(os.environ.get("MYOSTAGE_CACHE") or user_cache_path("myostage", appauthor=False))
 
 
 def find_beside(setup: Path, named: str) -> Path | None:

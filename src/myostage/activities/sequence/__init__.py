@@ -1,0 +1,1 @@
+"""Timed routines of movements: built from slides or steps, and compiled to a motion."""
