@@ -34,7 +34,8 @@ def in_si(dofs: DofNames, trial: Trial, notes: list[str]) -> dict[str, Floats]:
         if len(idle) + len(strange) == len(names):
             raise MyostageError(f"{trial.name}: the model has no joint for {listed(idle)}.")
         notes.append(f"Not used, as the model has no such free joint: {listed(idle)}.")
-    used, first = [name for name in names if dofs.coordinates(name)], {}
+    used = [name for name in names if dofs.coordinates(name)]
+    first: dict[object, str] = {}
     for name in used:
         if (other := first.setdefault(dofs.joint(name), name)) != name:
             raise MyostageError(f"{trial.name}: {other} and {name} are the same joint. Keep one.")

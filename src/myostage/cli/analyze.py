@@ -18,7 +18,7 @@ def analyze(
         list[Path],
         Argument(
             metavar="TRIAL...",
-            help="Markers (C3D, TRC, D-Flow) or joint angles (MOT, STO, MSM); or a folder or a glob.",
+            help="Markers (C3D, TRC, D-Flow) or angles (MOT, STO, MSM); or a folder or a glob.",
         ),
     ],
     output: Annotated[

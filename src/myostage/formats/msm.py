@@ -70,7 +70,7 @@ def read_msm(path: Path, unit: str | None = None) -> Trial:
     time, values = _evenly(path, table.time, table.values, notes)
     rate = round(float((len(time) - 1) / np.ptp(time)), 9) if len(time) > 1 else RATE
     angles = Series(time, names, values)
-    trial = Trial(path.name, rate, angles=angles, dof_side="right", notes=notes)
+    trial = Trial(name=path.name, rate=rate, angles=angles, dof_side="right", notes=notes)
     return replace(trial, angle_unit="radians" if unit == "radians" else "degrees")
 
 

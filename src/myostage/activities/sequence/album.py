@@ -108,7 +108,7 @@ class Album:
         if entry.file:
             return self._painter.picture(library.body.angles(series))
         body, view = library.built_in, library.recipes[entry.name].view
-        setting = {n: x for n, x in radians(view.setting).items() if n not in series}
+        setting = {n: x for n, x in radians(view.setting or {}).items() if n not in series}
         q = body.dofs.apply(body.angles(series), setting)
         return self._built_in_painter.picture(q, view)
 
@@ -156,5 +156,6 @@ def tag_of(content: bytes) -> str:
 
 def likeness(content: bytes) -> Floats | None:
     """A thumbnail, which stays much the same when an editor shrinks or compresses the picture."""
-    image = _opened(content)
-    return image and np.asarray(image.resize(_LIKENESS_SIZE, Image.Resampling.BOX), float)
+    if (image := _opened(content)) is None:
+        return None
+    return np.asarray(image.resize(_LIKENESS_SIZE, Image.Resampling.BOX), float)

@@ -16,8 +16,10 @@ class View(NamedTuple):
     bearing: float  # degrees round from the front, towards the right side
     height: float  # degrees above level
     pointer: str  # the body whose tip the arrow follows
-    setting: Degrees = {}  # joints that the movement leaves alone
-    prop: Literal["", "can", "ball", "bead", "key", "card", "handle", "seat"] = ""
+    setting: Degrees | None = None  # joints that the movement leaves alone
+    prop: Literal["", "can", "ball", "bead", "key", "handle", "seat"] = ""
+    prop_at: int = -1  # the frame that places it
+    including: str = ""  # a body to keep in the picture, though it does not move
 
 
 class Recipe(NamedTuple):
@@ -57,18 +59,19 @@ _BENT = {"Elbow_FE": 90}
 _PALM_DOWN = {**_BENT, "Forearm_PS": 85}
 _READY, _OUT, _UP = _arm(0, 0, 0, 90), _arm(72, 0, 0, 18), _arm(125, 5, 10, 22)
 _ASIDE = _arm(20, 62, -55, 22)
-_MOUTH = {**_arm(45, 5, 42, 128), "Forearm_PS": -45, "Wrist_FE": 20}
+_MOUTH = {**_arm(39, 9, 42, 128), "Forearm_PS": -47, "Wrist_FE": 32}
 _FINGER, _TOES = "distph3_r", "toes_r"
-_SIDE, _FRONT = View(90, 5, _FINGER), View(0, 5, _FINGER)
-_ABOVE = View(15, 55, _FINGER, _BENT)
-_END_ON = View(12, 14, "distal_thumb_r", {**_BENT, "thumb_flex": -35, "DP1_flex": -15})
+_SIDE, _FRONT = (View(bearing, 5, _FINGER, including="head") for bearing in (90, 0))
+_ABOVE = View(8, 32, _FINGER, _BENT, including="head")
+_END_ON = View(38, 28, "distal_thumb_r", {**_BENT, "thumb_flex": -35, "DP1_flex": -15})
 _WRIST = View(90, 8, _FINGER, _PALM_DOWN)
 _THUMB_UP = View(90, 5, _FINGER, _BENT)
 _LEG = View(90, 5, _TOES)
+_HIP = _LEG._replace(including="pelvis")
 _SEATED = {"hip_flex": 84, "knee_flex": 98, "ankle_flex": 14}
 
 # From the thumb's side, with the forearm level and the palm down.
-_GRIP = View(-75, 8, "distph2_r", {"Sh_FE": 80, "Elbow_FE": 10, "Forearm_PS": 75, "Wrist_FE": -15})
+_GRIP = View(-78, 20, "distph2_r", {"Sh_FE": 80, "Elbow_FE": 10, "Forearm_PS": 85, "Wrist_FE": -20})
 # From the palm's side, with the hand raised.
 _PALM = View(-20, 5, _FINGER, {"Sh_FE": 70, "Elbow_FE": 90, "Forearm_PS": 88, "Wrist_FE": -20})
 
@@ -114,10 +117,10 @@ RECIPES = [
     ),
     _grasp("Hand close", _FIST, _GRIP),
     Recipe("Hand open", "Hand", _FIST, _OPEN, _GRIP, 1.5),
-    _grasp("Cylindrical grasp", _hand((32, 4, 18, 32), (35, 45, 28)), _GRIP._replace(prop="can")),
+    _grasp("Cylindrical grasp", _hand((26, 4, 22, 36), (35, 45, 28)), _GRIP._replace(prop="can")),
     _grasp(
         "Spherical grasp",
-        _hand((40, -8, 20, 35), (25, 42, 30), spread=14),
+        _hand((36, -4, 22, 38), (22, 38, 25), spread=14),
         _GRIP._replace(prop="ball"),
     ),
     _grasp(
@@ -131,7 +134,7 @@ RECIPES = [
     _grasp(
         "Lateral grasp",
         _hand((-17, 1, 14, 23), (50, 70, 40), (65, 80, 45)),
-        _GRIP._replace(prop="key", pointer="distal_thumb_r"),
+        _GRIP._replace(prop="key"),
     ),
     _grasp("Hook grasp", _hand((0, -10, 0, 0), (5, 85, 60)), _GRIP._replace(prop="handle")),
     _grasp("Point", _hand((25, 0, 40, 55), _STRAIGHT, _CURLED), _GRIP._replace(pointer=_FINGER)),
@@ -148,25 +151,32 @@ RECIPES = [
     Recipe(
         "Hand release",
         "Hand",
-        _hand((32, 4, 18, 32), (35, 45, 28)),
+        _hand((26, 4, 22, 36), (35, 45, 28)),
         _OPEN,
-        _GRIP._replace(prop="can"),
+        _GRIP._replace(prop="can", prop_at=0),
         1.5,
         "from anywhere",
     ),
     Recipe("Reach forward", "Reaching", _READY, _OUT, _SIDE, path="straight"),
     Recipe("Reach return", "Reaching", _OUT, _READY, _SIDE, path="straight"),
     Recipe("Reach up", "Reaching", _READY, _UP, _SIDE, path="straight"),
-    Recipe("Reach sideways", "Reaching", _READY, _ASIDE, View(10, 25, _FINGER), path="straight"),
-    Recipe("Hand to mouth", "Reaching", _READY, _MOUTH, View(60, 5, _FINGER)),
+    Recipe(
+        "Reach sideways",
+        "Reaching",
+        _READY,
+        _ASIDE,
+        _FRONT._replace(bearing=15, height=15),
+        path="straight",
+    ),
+    Recipe("Hand to mouth", "Reaching", _READY, _MOUTH, _SIDE._replace(bearing=75)),
     Recipe(
         "Hip flexion",
         "Leg",
         {},
         {"hip_flex": 70, "knee_flex": 75},
-        _LEG._replace(pointer="patella_r"),
+        _HIP,
     ),
-    Recipe("Hip abduction", "Leg", {}, {"hip_add": -30}, _LEG._replace(bearing=0)),
+    Recipe("Hip abduction", "Leg", {}, {"hip_add": -30}, _HIP._replace(bearing=0)),
     Recipe("Knee flexion", "Leg", {}, {"knee_flex": 90}, _LEG),
     Recipe("Knee extension", "Leg", {"knee_flex": 90}, {"knee_flex": 0}, _LEG),
     Recipe("Ankle dorsiflexion", "Leg", {}, {"ankle_flex": 20}, _LEG, 1.5),
@@ -180,10 +190,16 @@ RECIPES = [
         path="from anywhere",
     ),
     Recipe(
-        "Stand to sit", "Whole body", {}, _SEATED, View(90, 5, "head", prop="seat"), 3.0, "rise"
+        "Stand to sit", "Whole body", {}, _SEATED, View(90, 5, "sacrum", prop="seat"), 3.0, "rise"
     ),
     Recipe(
-        "Sit to stand", "Whole body", _SEATED, {}, View(90, 5, "head", prop="seat"), 3.0, "rise"
+        "Sit to stand",
+        "Whole body",
+        _SEATED,
+        {},
+        View(90, 5, "sacrum", None, "seat", 0),
+        3.0,
+        "rise",
     ),
 ]
 

@@ -100,7 +100,8 @@ def compile_cues(
     cues = [cue._replace(movement=library.entry(cue.movement).name) for cue in cues]
     if all(cue.movement == PAUSE for cue in cues):
         raise MyostageError(f"{name} has no movement to play. Add one, or show a hidden slide.")
-    body, notes, warnings = library.body, [], []
+    notes: list[str] = []
+    body, warnings = library.body, []
     names, pieces = _pieces(cues, library, side, notes)
     lengths = [cue.milliseconds or library.milliseconds(cue.movement) for cue in cues]
     # Whole milliseconds add up exactly, so no error grows from slide to slide.

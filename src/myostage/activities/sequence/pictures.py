@@ -10,6 +10,7 @@ from myostage.activities.sequence.catalogue import View
 from myostage.activities.sequence.movement import Body
 from myostage.activities.sequence.raster import rasterise
 from myostage.activities.sequence.scenery import Anatomy, Surface, joined
+from myostage.model.anatomy import split_side
 from myostage.support.arrays import Bools, Floats
 
 SIZE = (640, 480)
@@ -17,6 +18,7 @@ _FINE = 2  # pixels drawn for each one kept, both ways
 _CANVAS = (SIZE[0] * _FINE, SIZE[1] * _FINE)
 _PAPER, _INK, _ARROW = (255, 255, 255), (70, 52, 48), (16, 92, 200)
 _GHOST, _GHOST_EDGE, _STILL = (0.72, 0.84, 0.97), (120, 160, 210), (0.88, 0.88, 0.89)
+_MOVING = np.array([0.90, 0.36, 0.24])  # in a close-up, for the bones that go farthest
 _LIGHT = np.array([-0.35, -0.55, 0.76])
 _CLOSE_UP = 0.33  # m; in a smaller view, tendons would hide the fingers
 _SAMPLES = 25
@@ -28,8 +30,9 @@ class _Camera(NamedTuple):
     scale: float  # pixels a metre
 
     def project(self, points: Floats) -> Floats:
-        seen: Floats = (points @ self.axes.T - self.centre) * self.scale
-        return seen + np.array([*_CANVAS, 0]) / 2
+        middle = np.array([*_CANVAS, 0]) / 2
+        seen: Floats = (points @ self.axes.T - self.centre) * self.scale + middle
+        return seen
 
 
 def _axes(bearing: float, height: float) -> Floats:
@@ -41,7 +44,7 @@ def _axes(bearing: float, height: float) -> Floats:
 
 class Painter:
     def __init__(self, body: Body) -> None:
-        self._anatomy, self._seats = Anatomy(body.model), body.parts.skeleton.seats
+        self._anatomy, self._parts = Anatomy(body.model), body.parts
 
     def picture(self, q: Floats, view: View | None = None) -> Image.Image:
         """For angles (frames, coordinates). Without a view, the one that shows most is chosen."""
@@ -55,16 +58,24 @@ class Painter:
         q, moves = q[: last + 1], travel[last] >= 0.14 * travel[last].max()
         before, after, active = anatomy.bones(q[0]), anatomy.bones(q[-1]), moves[anatomy.links]
         gone = np.linalg.norm(after.points - before.points, axis=1)
-        link = self._seats[view.pointer][0] if view else int(anatomy.links[np.argmax(gone)])
+        link = (
+            self._parts.skeleton.seats[view.pointer][0]
+            if view
+            else int(anatomy.links[np.argmax(gone)])
+        )
         path = anatomy.tip(link, q)
         axes = _axes(view.bearing, view.height) if view else _best_axes(path)
         active = active if active.any() else ~active
         shown = np.vstack([before.points[active], after.points[active]])
         props = []
         if view and view.prop:
-            gripped = view.prop == "seat" and path[0, 1] < path[-1, 1]
-            props.append(anatomy.prop(view.prop, q[0] if gripped else q[-1]))
-        camera = _framing(axes, np.vstack([shown, *(prop.points for prop in props)]))
+            props.append(anatomy.prop(view.prop, q[view.prop_at]))
+        framed = [shown, *(prop.points for prop in props)]
+        if view and view.including:
+            framed.append(
+                after.points[anatomy.links == self._parts.skeleton.seats[view.including][0]]
+            )
+        camera = _framing(axes, np.vstack(framed))
         if _CANVAS[1] / camera.scale > _CLOSE_UP:
             (flesh, ends), (old, _) = anatomy.muscles(q[-1]), anatomy.muscles(q[0])
             before, after = joined(before, old), joined(after, flesh)
@@ -72,11 +83,12 @@ class Painter:
             context = np.ones(len(active), bool)
         else:
             # Only the limb itself, and not what happens to lie behind it.
-            near = np.linalg.norm(after.points - shown.mean(axis=0), axis=1) < 0.15
-            context = np.isin(anatomy.links, _limb(anatomy.links, near, active))
+            context = self._limb(link)[anatomy.links]
             before, after = (
                 s._replace(points=s.points + 0.0012 * s.normals) for s in (before, after)
             )
+            warmth = np.clip(1.6 * gone / max(gone.max(), 1e-9) - 0.1, 0, 1)[:, None]
+            after = after._replace(colours=after.colours + warmth * (_MOVING - after.colours))
             active = context
         after = after._replace(colours=np.where(active[:, None], after.colours, _STILL))
         ghost = before._replace(colours=np.broadcast_to(_GHOST, before.colours.shape))
@@ -84,16 +96,22 @@ class Painter:
         behind = _layer(image, camera, after.only(context & ~active), (175, 175, 180), 0.45)
         _layer(image, camera, ghost.only(active), _GHOST_EDGE, 0.3)
         _layer(image, camera, joined(after.only(active), *props), _INK, 0.6, behind)
+        if view and view.prop == "seat":
+            path = path + np.array([0.75, 0.25, 0])  # clear of the body
         _arrow(image, camera.project(path)[:, :2], camera.project(shown.mean(axis=0))[:2])
         return image.reduce(_FINE)
 
-
-def _limb(links: np.ndarray, near: Bools, active: Bools) -> np.ndarray:
-    """The links near the moving ones that come shortly before or after them in the tree."""
-    found = np.unique(links[near])
-    return found[
-        (found >= int(links[active].min()) - 14) & (found <= int(links[active].max()) + 20)
-    ]
+    def _limb(self, link: int) -> Bools:
+        """The links of the limb that has this one. On the midline, all of them."""
+        parts, top = self._parts, 0
+        sides = [split_side(parts.names[c])[1] for c in parts.tree.links["coordinate"]]
+        parents = parts.tree.links["parent"]
+        while link > 0 and sides[link]:
+            link, top = parents[link], link
+        within: Bools = np.arange(len(parents)) == top
+        for k in range(top + 1, len(parents)):
+            within[k] = within[parents[k]]
+        return within
 
 
 def _best_axes(path: Floats) -> Floats:

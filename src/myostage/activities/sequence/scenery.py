@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import trimesh
 
+from myostage.analysis.anatomy import body_frames
 from myostage.model.bones import bone_mesh
 from myostage.model.model import Model, parts_of
 from myostage.model.shapes import FLESH, MuscleShapes, triangles
@@ -13,6 +14,8 @@ from myostage.support.arrays import Bools, Floats, Ints
 
 _BONE, _FLESH, _TENDON = (0.98, 0.90, 0.72), (0.80, 0.22, 0.20), (0.93, 0.80, 0.74)
 _PROP = (0.25, 0.62, 0.50)
+_TIPS = ("distal_thumb_r", "distph2_r", "distph3_r", "distph4_r")
+_FINGER_RADIUS = 0.006
 
 
 class Surface(NamedTuple):
@@ -67,7 +70,7 @@ class Anatomy:
         faces = triangles() + each * np.arange(count)[:, None, None]
         seats, muscles = self._parts.skeleton.seats, self._parts.spec.muscles
         ends = [max(seats[m.points[k].body][0] for k in (0, -1)) for m in muscles]
-        surface = Surface(*(x.reshape(-1, 3) for x in (rings, outward, colours, faces)))
+        surface = Surface(rings.reshape(-1, 3), outward.reshape(-1, 3), colours.reshape(-1, 3), faces.reshape(-1, 3))
         return surface, np.repeat(np.array(ends, int), each)
 
     def tip(self, link: int, q: Floats) -> Floats:
@@ -81,48 +84,49 @@ class Anatomy:
     def prop(self, kind: str, q: Floats) -> Surface:
         """For the built-in body's right hand in a grasp, or for its seat."""
         seats, frames = self._parts.skeleton.seats, self.frames(q)
-
-        def joint(body: str) -> Floats:
-            origin: Floats = frames[seats[body][0], 0]
-            return origin
-
+        at = {body: frames[link, 0] for body, (link, _) in seats.items()}
         if kind == "seat":
-            hips = (joint("femur_r") + joint("femur_l")) / 2
-            top = hips[1] - 0.09
-            boxes = [
-                ((0.42, 0.04, 0.42), (0.05, top - 0.02)),
-                ((0.04, top + 0.4, 0.42), (-0.2, top / 2 + 0.2)),
-                ((0.04, top, 0.42), (0.24, top / 2)),
-            ]
-            return joined(
-                *(
-                    _solid(
-                        trimesh.creation.box(size), np.array([hips[0] + x, y, hips[2]]), flat=True
-                    )
-                    for size, (x, y) in boxes
-                )
-            )
-        thumb, index = (self.tip(seats[b][0], q[None])[0] for b in ("distal_thumb_r", "distph2_r"))
-        across = joint("2proxph_r") - joint("5proxph_r")
-        curl = np.array([joint("3proxph_r"), joint("midph3_r"), joint("distph3_r")])
-        middle = self.tip(seats["distph3_r"][0], q[None])[0]
+            return _chair((at["femur_r"] + at["femur_l"]) / 2)
+        thumb, index, middle, ring = (self.tip(seats[body][0], q[None])[0] for body in _TIPS)
+        across = body_frames(self._parts, q[None], ["secondmc_r"])[1][0, 0, :, 0]  # towards the thumb
+        finger = np.array([at["2proxph_r"], at["midph2_r"], at["distph2_r"], index])
+        pads = (finger[1:] + finger[:-1]) / 2
         if kind == "bead":
             return _solid(trimesh.creation.icosphere(2, 0.008), (thumb + index) / 2)
         if kind == "key":
-            ahead = thumb - joint("distal_thumb_r")
-            ahead -= across * (ahead @ across) / (across @ across)
+            ahead = thumb - at["proximal_thumb_r"]
+            ahead -= across * (ahead @ across)
             ahead /= np.linalg.norm(ahead)
-            at = (thumb + (joint("midph2_r") + joint("distph2_r")) / 2) / 2
-            return joined(
-                _rod(at, 0.1 * across / 2, 0.015), _rod(at + 0.03 * ahead, 0.055 * ahead, 0.004)
-            )
-        centre = (
-            (curl[0] + middle) / 2 if kind == "handle" else (curl[1] + thumb + curl[0] + middle) / 4
-        )
-        room = float(np.linalg.norm((curl[1:] + curl[:-1]) / 2 - centre, axis=1).min()) - 0.007
+            bow = (thumb + pads[1]) / 2
+            blade = _rod(bow + 0.03 * ahead, 0.055 * ahead, 0.004)
+            return joined(_rod(bow, 0.003 * across, 0.015), blade)
         if kind == "ball":
-            return _solid(trimesh.creation.icosphere(3, room), centre)
-        return _rod(centre, 1.7 * across, room)
+            centre, radius = _inscribed(np.array([*pads, middle, ring, thumb, at["3proxph_r"]]))
+            return _solid(trimesh.creation.icosphere(3, radius), centre)
+        touching = np.vstack([pads, thumb]) if kind == "can" else pads
+        touching -= np.outer((touching - at["3proxph_r"]) @ across, across)
+        centre, radius = _inscribed(touching)
+        return _rod(centre, 0.1 * across, radius)
+
+
+def _inscribed(points: Floats) -> tuple[Floats, float]:
+    """The sphere, or circle, that the bones at these points rest on."""
+    mean = points.mean(axis=0)
+    offsets = points - mean
+    squares = (offsets**2).sum(axis=1)
+    centre = mean + np.linalg.lstsq(2 * offsets, squares - squares.mean(), rcond=1e-6)[0]
+    return centre, float(np.linalg.norm(points - centre, axis=1).mean()) - _FINGER_RADIUS
+
+
+def _chair(hips: Floats) -> Surface:
+    top = hips[1] - 0.09
+    # Each board's depth and height, and its middle: forward of the hips, and above the floor.
+    boards = [(0.42, 0.04, 0.05, top - 0.02), (0.04, top + 0.4, -0.2, top / 2 + 0.2)]
+    boards.append((0.04, top, 0.24, top / 2))
+    boxes = (
+        (trimesh.creation.box((d, h, 0.3)), (hips[0] + x, y, hips[2])) for d, h, x, y in boards
+    )
+    return joined(*(_solid(box, np.array(middle), flat=True) for box, middle in boxes))
 
 
 def _rod(centre: Floats, along: Floats, radius: float) -> Surface:
