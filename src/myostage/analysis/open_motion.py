@@ -35,12 +35,15 @@ def open_motion(
     paths: Sequence[Path],
     model: Model | None = None,
     built_in: Callable[[], Model] = load_model,
+    mass: float | None = None,
     side: str | None = None,
 ) -> Motion:
     """Read one motion's files, or its folder, in any order. Their kinds are told by content.
 
     The model is `model`; else one among the files; else the one that an analysis summary names;
-    else an .osim beside the data that has its names; else `built_in()`. `side` is for MSM files.
+    else an .osim beside the data that has its names; else `built_in()`. A generic one is
+    fitted to markers, with `mass` and any trial among the files that is named as a static one.
+    `side` is for the names in an MSM file that have none.
     """
     files = MotionFiles(paths)
     if model is None and (given := files.one(Kind.MODEL)):
@@ -50,7 +53,7 @@ def open_motion(
     if lead and kind is Kind.BVH:
         motion = with_effort(bvh_motion(lead, model or built_in()))
     elif lead and kind in (Kind.MARKERS, Kind.ANGLES):
-        motion = _open_trial(lead, files, model, built_in, side)
+        motion = _open_trial(lead, files, model, built_in, mass, side)
     elif recordings := list(filter(None, (lead, files.one(Kind.DFLOW_ACTIVITY)))):
         motion = dflow_motion(recordings, model or built_in())
         motion = with_effort(motion) if lead else motion
@@ -65,6 +68,7 @@ def _open_trial(
     files: MotionFiles,
     model: Model | None,
     built_in: Callable[[], Model],
+    mass: float | None,
     side: str | None,
 ) -> Motion:
     markers = files.kinds[lead] is Kind.MARKERS
@@ -96,7 +100,7 @@ def _open_trial(
         moments, muscles = files.one(Kind.MOMENTS), files.all(Kind.MUSCLES)
         motion = table_motion(model, on_model(model, trial), moments, muscles, summary)
         return with_slides(motion, lead) if trial.dof_side else motion
-    motion = analysed(model, trial)
+    motion = analysed(model, trial, load_trial(files.static) if files.static else None, mass)
     # Stamps in a file are rounded, and a motion's are even.
     motion.time = regular_times(motion.time, trial.rate)
     for series in (motion.moments, motion.activations, motion.forces, motion.markers):

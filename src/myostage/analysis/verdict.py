@@ -58,6 +58,8 @@ def judge(parts: Parts, naming: Naming, record: Record) -> dict[str, Any]:
     unmeasured = [parts.names[c] for c in np.flatnonzero(record.unmeasured)]
     intervals = {
         flag: [record.time[[start, stop - 1]].tolist() for start, stop in runs(mask)]
+        if mask.any()
+        else []
         for flag, mask in record.flags.items()
     }
     notes = [*record.notes, *ground_verdict.notes(parts, record, judged)]

@@ -73,10 +73,13 @@ def demo(
 def play(
     files: Annotated[
         list[Path],
-        Argument(help="Analysis folders, or MOT, STO, MSM, TRC, BVH and D-Flow files, with XML."),
+        Argument(help="Analysis folders, or C3D, TRC, MOT, STO, MSM, BVH and D-Flow files."),
     ],
     model: Annotated[
         str | None, Option(metavar="FILE", help="The .osim or MJCF model that the motion is for.")
+    ] = None,
+    mass: Annotated[
+        float | None, Option(metavar="KG", help="The subject's mass, to fit a model to markers.")
     ] = None,
     geometry: Annotated[
         Path | None, Option(metavar="DIR", help="The folder with an .osim model's meshes.")
@@ -95,7 +98,9 @@ def play(
         show("Reading", None)
         from myostage.stage.library import Library
 
-        library = Library(None if model is None else myostage.load_model(model), geometry, side)
+        library = Library(
+            None if model is None else myostage.load_model(model), geometry, mass, side
+        )
         clips = library.open(files)
         if ghost:
             clips = [clips[0], library.open(ghost)[0]]

@@ -70,7 +70,12 @@ class Anatomy:
         faces = triangles() + each * np.arange(count)[:, None, None]
         seats, muscles = self._parts.skeleton.seats, self._parts.spec.muscles
         ends = [max(seats[m.points[k].body][0] for k in (0, -1)) for m in muscles]
-        surface = Surface(rings.reshape(-1, 3), outward.reshape(-1, 3), colours.reshape(-1, 3), faces.reshape(-1, 3))
+        surface = Surface(
+            rings.reshape(-1, 3),
+            outward.reshape(-1, 3),
+            colours.reshape(-1, 3),
+            faces.reshape(-1, 3),
+        )
         return surface, np.repeat(np.array(ends, int), each)
 
     def tip(self, link: int, q: Floats) -> Floats:
@@ -88,7 +93,9 @@ class Anatomy:
         if kind == "seat":
             return _chair((at["femur_r"] + at["femur_l"]) / 2)
         thumb, index, middle, ring = (self.tip(seats[body][0], q[None])[0] for body in _TIPS)
-        across = body_frames(self._parts, q[None], ["secondmc_r"])[1][0, 0, :, 0]  # towards the thumb
+        across = body_frames(self._parts, q[None], ["secondmc_r"])[1][
+            0, 0, :, 0
+        ]  # towards the thumb
         finger = np.array([at["2proxph_r"], at["midph2_r"], at["distph2_r"], index])
         pads = (finger[1:] + finger[:-1]) / 2
         if kind == "bead":
