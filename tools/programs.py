@@ -1,11 +1,15 @@
-"""Installs the small programs that run the examples, where that needs no one's password."""
+"""Installs the programs that run the examples and save decks, where that needs no password."""
 
 import shutil
 
 from tools.chromium import apt_install
 
 # Octave is large, so it is used only where it is present.
-_PACKAGES = {"gcc": ("gcc", "libc6-dev"), "lua": ("lua5.1", "lua-socket")}
+_PACKAGES = {
+    "gcc": ("gcc", "libc6-dev"),
+    "lua": ("lua5.1", "lua-socket"),
+    "soffice": ("libreoffice-impress",),
+}
 
 
 def install_missing() -> None:

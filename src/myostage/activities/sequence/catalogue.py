@@ -62,7 +62,8 @@ _ASIDE = _arm(20, 62, -55, 22)
 _MOUTH = {**_arm(39, 9, 42, 128), "Forearm_PS": -47, "Wrist_FE": 32}
 _FINGER, _TOES = "distph3_r", "toes_r"
 _SIDE, _FRONT = (View(bearing, 5, _FINGER, including="head") for bearing in (90, 0))
-_ABOVE = View(8, 32, _FINGER, _BENT, including="head")
+_ELBOW = View(90, 5, _FINGER, including="humerus_r")
+_ABOVE = View(8, 35, _FINGER, _BENT)
 _END_ON = View(38, 28, "distal_thumb_r", {**_BENT, "thumb_flex": -35, "DP1_flex": -15})
 _WRIST = View(90, 8, _FINGER, _PALM_DOWN)
 _THUMB_UP = View(90, 5, _FINGER, _BENT)
@@ -89,8 +90,8 @@ RECIPES = [
     Recipe("Arm down", "Shoulder", _shoulder(90), _arm(0, 0, 0, 0), _SIDE, path="from anywhere"),
     Recipe("Shoulder internal rotation", "Shoulder", {}, {"Sh_IER": 50}, _ABOVE),
     Recipe("Shoulder external rotation", "Shoulder", {}, {"Sh_IER": -55}, _ABOVE),
-    Recipe("Elbow flexion", "Elbow", {}, _BENT, _SIDE),
-    Recipe("Elbow extension", "Elbow", _BENT, {"Elbow_FE": 0}, _SIDE),
+    Recipe("Elbow flexion", "Elbow", {}, _BENT, _ELBOW),
+    Recipe("Elbow extension", "Elbow", _BENT, {"Elbow_FE": 0}, _ELBOW),
     Recipe("Forearm pronation", "Forearm", {}, {"Forearm_PS": 80}, _END_ON, 1.5),
     Recipe("Forearm supination", "Forearm", {}, {"Forearm_PS": -80}, _END_ON, 1.5),
     Recipe(
