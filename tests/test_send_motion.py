@@ -39,7 +39,7 @@ def motion(library):
 def test_hands_feet_and_head_arrive_where_they_were(motion, url, metres):
     with listening(url.format(free_port())) as heard:
         to = heard.url + "?form=json" * url.endswith("json")
-        assert send_motion(motion, to, Playback()) == 19
+        assert send_motion(motion, 100, to, Playback()) == 19
         packets = [heard.packet() for _ in range(19)]
     puppet, poses = Puppet(motion.model), []
     for packet in packets:

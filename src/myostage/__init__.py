@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from myostage.model.subject import Subject
     from myostage.signals.series import Sample, Series
     from myostage.signals.trial import Frame, Load, Trial
+    from myostage.stage.live.entry import Live
     from myostage.streams.client import StageClient
     from myostage.support.errors import MyostageError
 
@@ -26,6 +27,7 @@ __all__ = [
     "Analyzer",
     "Frame",
     "Instant",
+    "Live",
     "Load",
     "Model",
     "MyostageError",
@@ -47,6 +49,7 @@ _HOMES = {
     "Analyzer": "analysis.live",
     "Frame": "signals.trial",
     "Instant": "analysis.live",
+    "Live": "stage.live.entry",
     "Load": "signals.trial",
     "Model": "model.model",
     "MyostageError": "support.errors",

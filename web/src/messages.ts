@@ -79,6 +79,12 @@ export interface Label {
   text: string;
 }
 
+export interface Signal {
+  name: string;
+  label: string;
+  unit: string;
+}
+
 export interface Clip {
   type: "Clip";
   id: number;
@@ -91,9 +97,11 @@ export interface Clip {
   lines: Array<Line>;
   labels: Array<Label>;
   notes: Array<string>;
-  quantities: Array<"activation" | "angle" | "force" | "moment">;
+  quantities: Array<"activation" | "angle" | "force" | "moment" | "signal">;
   markers: number;
   loads: number;
+  live?: boolean;
+  signals?: Array<Signal>;
 }
 
 export interface Playback {
@@ -126,7 +134,7 @@ export interface Frame {
 export interface Trace {
   type: "Trace";
   clip: number;
-  quantity: "activation" | "angle" | "force" | "moment";
+  quantity: "activation" | "angle" | "force" | "moment" | "signal";
   name: string;
   values: Uint8Array;
 }
@@ -195,7 +203,7 @@ export interface Seen {
 
 export interface Want {
   type: "Want";
-  quantity: "activation" | "angle" | "force" | "moment";
+  quantity: "activation" | "angle" | "force" | "moment" | "signal";
   name: string;
 }
 
@@ -223,7 +231,7 @@ export interface DropGhost {
   type: "DropGhost";
 }
 
-export type Quantity = "activation" | "angle" | "force" | "moment";
+export type Quantity = "activation" | "angle" | "force" | "moment" | "signal";
 
 export type ToBrowser = Hello | Body | Ghost | Clip | Playback | Frame | Trace | Notice | Props | PropMeshes;
 

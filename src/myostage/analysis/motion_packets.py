@@ -21,7 +21,7 @@ from myostage.support.arrays import Floats, Ints
 from myostage.support.errors import MyostageError
 
 
-def send_motion(motion: Motion, url: str, playback: Playback) -> int:
+def send_motion(motion: Motion, rate: float, url: str, playback: Playback) -> int:
     """To an msms:// or dflow:// URL. Returns how many frames went; one with no pose does not."""
     angles = motion.angles[:, parts_of(motion.model).independent]
     rows = np.flatnonzero(~np.isnan(angles).any(axis=1))
@@ -29,7 +29,9 @@ def send_motion(motion: Motion, url: str, playback: Playback) -> int:
         raise MyostageError(f"{motion.name} has no frame with a whole pose to send.")
     protocol = module_for(url)
     if protocol is msms:
-        make = _msms_packets(motion, rows, msms.wants_json(url))
+        form = msms.form_of(url)
+        named = form == "json" or (form == "auto" and not _numbers_suffice(motion))
+        make = _msms_packets(motion, rows, named)
     else:
         make = _dflow_packets(motion, rows)
     places = {row: k for k, row in enumerate(rows.tolist())}
@@ -37,9 +39,17 @@ def send_motion(motion: Motion, url: str, playback: Playback) -> int:
     def packets() -> Iterator[Packet | None]:
         return (make(places[row]) if row in places else None for row in range(len(angles)))
 
-    rate = (len(angles) - 1) / np.ptp(motion.time) if len(angles) > 1 else 1.0
-    sent: int = protocol.send_packets(packets, float(rate), url, playback)
+    sent: int = protocol.send_packets(packets, rate, url, playback)
     return sent
+
+
+def _numbers_suffice(motion: Motion) -> bool:
+    """Whether the Walter Reed numbers reach every joint that leaves its default."""
+    parts, names = parts_of(motion.model), DofNames(motion.model)
+    dofs = [dof for each in WALTER_REED.joints.values() for dof in each]
+    reached = {c for dof in dofs for c in names.coordinates(dof)}
+    moves = (np.abs(motion.angles - parts.values(None)) > 1e-6).any(axis=0)
+    return bool(reached) and all(parts.names[c] in reached for c in parts.independent if moves[c])
 
 
 def _msms_packets(motion: Motion, rows: Ints, named: bool) -> Callable[[int], Packet]:
@@ -55,7 +65,7 @@ def _msms_packets(motion: Motion, rows: Ints, named: bool) -> Callable[[int], Pa
     if not joints:
         raise MyostageError(
             f"No joint of the model {motion.model.name} has a Walter Reed number. Send its "
-            "coordinates by name, by adding ?form=json to the URL."
+            "coordinates by name, with ?form=json in the URL."
         )
     dofs = [dof for each in joints.values() for dof in each]
     values = np.nan_to_num(names.read(motion.angles[rows], dofs))

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 
 from myostage.streams.client import OPTIONS, USUAL_PORT, StageClient
 from myostage.streams.endpoints import bound, endpoint
+from myostage.streams.msms_capture import packet_of
 from myostage.streams.msms_wire import decode, encode, encode_json
 from myostage.streams.packets import Packet, Sink
 from myostage.streams.playback import Playback
@@ -31,7 +32,8 @@ class MsmsSource:
             while not stop.is_set():
                 try:
                     data = self._socket.recv(1 << 16)
-                    sink.take(Packet(arrived=time.perf_counter(), commands=decode(data)))
+                    arrived = time.perf_counter()
+                    sink.take(packet_of(decode(data), arrived))
                 except TimeoutError:
                     continue
                 except MyostageError as error:
@@ -45,19 +47,20 @@ def open_source(url: str) -> MsmsSource:
     return MsmsSource(url)
 
 
-def wants_json(url: str) -> bool:
-    return endpoint(url, USUAL_PORT, OPTIONS).options["form"] == "json"
+def form_of(url: str) -> str:
+    return endpoint(url, USUAL_PORT, OPTIONS).options["form"]
 
 
 def send_packets(
     packets: Callable[[], Iterable[Packet | None]], rate: float, url: str, playback: Playback
 ) -> int:
-    """Returns how many were sent. None is a frame in which nothing is."""
-    encoded, sent = encode_json if wants_json(url) else encode, 0
+    """Returns how many were sent. None is a frame in which nothing is. Names go as JSON."""
+    sent = 0
     with StageClient(url) as client:
         playback.ready()
         for _, _, packet in playback.paced(packets, rate):
             if packet is not None:
-                client.send(encoded(packet.commands))
+                named = any(isinstance(each.target, str) for each in packet.commands)
+                client.send((encode_json if named else encode)(packet.commands))
                 sent += 1
     return sent

@@ -3,13 +3,12 @@
 import json
 import math
 import os
-import struct
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -17,7 +16,6 @@ from typing import Any
 
 import msgspec
 import numpy as np
-from numpy.typing import ArrayLike
 
 from myostage.formats import xdf_channels as channels
 from myostage.formats import xdf_chunks as xdf
