@@ -54,14 +54,14 @@ def test_each_format_gives_the_slides_in_order_without_the_hidden(movements, tmp
 
 
 def test_decks_that_impress_has_saved_give_the_same(movements, tmp_path):
-    sequence = Sequence((Step("hand_close", "left", 1.25, 2, 0.5), Step("wave")), "ours")
-    sources = [decks.pptx(tmp_path / "theirs.pptx", PAGES), tmp_path / "ours.pptx"]
+    # Impress 7.4 cuts a .pptx file's times to whole seconds as it opens it.
+    sequence = Sequence((Step("hand_close", "left", 3, 2, 1), Step("wave")), "ours")
+    sources = [decks.odp(tmp_path / "theirs.odp", PAGES), tmp_path / "ours.pptx"]
     sources[1].write_bytes(deck_of(sequence, movements))
-    first = decks.saved_by_impress(sources, "odp", tmp_path)
-    later = (decks.saved_by_impress(first, ending, tmp_path) for ending in ("pptx", "fodp"))
-    for theirs, ours in (first, *later):
-        assert open_deck(theirs, movements).cues() == CUES, theirs
-        assert open_deck(ours, movements).sequence() == sequence, ours
+    for ending in ("odp", "pptx", "fodp"):
+        theirs, ours = decks.saved_by_impress(sources, ending, tmp_path)
+        assert open_deck(theirs, movements).cues() == CUES, ending
+        assert open_deck(ours, movements).sequence() == sequence, ending
 
 
 def test_two_hundred_slides_keep_time_and_agree_in_all_formats(movements, tmp_path):

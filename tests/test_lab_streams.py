@@ -168,7 +168,7 @@ def test_a_motion_sent_as_poses_turns_the_segments_as_recorded(body, stroll, url
         lines = heard.packets[count - 1].activations
         assert [lines[n] for n in lines if n.startswith("R_Soleus")][0] == pytest.approx(
             np.nan_to_num(soleus), abs=1e-4
-        )
+        )  # noqa: RUF015
 
 
 def test_the_command_sends_a_file_and_says_what_cannot_be_sent(files):

@@ -39,32 +39,18 @@ def damaged(stride, random, counts, start):
             yield [packet(next(numbers) if fate == 1 else k), packet(k)]
         elif fate in (3, 4, 5, 6):
             counts["bad"] += 1
-            cut, noise = (
-                packet(k)[: random.integers(1, 2000)],
-                random.bytes(random.integers(2, 700)),
-            )
+            cut, noise = packet(k)[: random.integers(1, 2000)], random.bytes(random.integers(2, 700))
             not_a_number = b"\x01 J\x00\x2a\x00\x01\x7f\xc0\x00\x00"
-            yield [
-                (cut, noise, not_a_number, b'[["LASI","marker",[NaN,0,0]]]')[fate - 3],
-                packet(k),
-            ]
+            yield [(cut, noise, not_a_number, b'[["LASI","marker",[NaN,0,0]]]')[fate - 3], packet(k)]
         elif fate == 7:
-            hidden = [
-                [name, what, None if random.random() < 0.5 else xyz]
-                if what == "marker"
-                else [name, what, xyz]
-                for name, what, xyz in json.loads(packet(k))
-            ]
+            hidden = [[name, what, None if random.random() < 0.5 else xyz] if what == "marker" else [name, what, xyz] for name, what, xyz in json.loads(packet(k))]
             yield [json.dumps(hidden, separators=(",", ":")).encode()]
         else:
             yield [packet(k)]
 
 
 def test_a_flood_of_damaged_packets_brings_no_crash_delay_or_growth(body, tmp_path, capfd):
-    stride = [
-        json.dumps(json.loads(data)[3:])[1:].encode()
-        for data in itertools.islice(walking(body, 120), 132)
-    ]
+    stride = [json.dumps(json.loads(data)[3:])[1:].encode() for data in itertools.islice(walking(body, 120), 132)]
     random, counts = np.random.default_rng(5), dict.fromkeys(("dropped", "late", "bad"), 0)
     flags = ["--no-browser", "--port", "0", "--record", str(tmp_path / "soak.xdf")]
     sent, samples = 0, []
@@ -98,6 +84,4 @@ def test_a_flood_of_damaged_packets_brings_no_crash_delay_or_growth(body, tmp_pa
             until(lambda: state()["sources"][0]["state"] == "stale")
         last = state()
     source, (latency, memory) = last["sources"][0], np.array(samples).T
-    print(
-        source, counts, sent, time.perf_counter() - began, latency.round(3), (memory / 1e6).round()
-    )
+    print(source, counts, sent, time.perf_counter() - began, latency.round(3), (memory / 1e6).round())

@@ -113,9 +113,7 @@ def test_the_walk_through_a_real_client_gives_the_causal_analysis(data, scheme):
     causal = myostage.analyze(model, trial, causal=True)
     instants, status = through(scheme, model, trial)
     for kind, tolerance in (("angles", 1e-4), ("moments", 0.05), ("activations", 1e-3)):
-        np.testing.assert_allclose(
-            table(instants, kind), getattr(causal, kind).values, 0, tolerance
-        )
+        np.testing.assert_allclose(table(instants, kind), getattr(causal, kind).values, 0, tolerance)
     assert status["dropped"] == status["bad"] == status["late"] == 0
     delay = status["filter_delay_s"]
     assert delay == causal.summary["delay_s"] <= 0.04

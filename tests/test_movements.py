@@ -95,7 +95,7 @@ def test_fingers_meet_in_the_pinches_and_reach_the_mouth(movements, body):
 def test_sit_to_stand_keeps_the_feet_down_and_brings_the_weight_over_them(movements, body):
     q, parts = angles(movements, "sit_to_stand"), parts_of(body)
     for name in ("calcn_r", "toes_r", "toes_l"):
-        assert np.ptp(path_of(body, q, name), axis=0).max() < 0.012
+        assert np.ptp(path_of(body, q, name), axis=0).max() < 0.005
     hips, heel = path_of(body, q, "femur_r"), path_of(body, q, "calcn_r")[0]
     assert 0.45 < hips[0, 1] < 0.55
     np.testing.assert_allclose(
@@ -121,7 +121,7 @@ def test_a_hanging_arm_rises_forward_without_swinging_out(movements, body):
     up = down | {"elv_angle_r": np.pi / 2, "shoulder_elv_r": np.pi / 2}
     q = movements.body.angles(between(movements.body, [down, up], 1.0))
     arm = path_of(body, q, "ulna_r") - path_of(body, q, "humerus_r")
-    assert np.ptp(arm[:, 2]) < 0.002
+    assert np.ptp(arm[:, 2]) < 0.01  # blending the angles gives 0.14
     assert arm[-1, 0] > 0.28
 
 

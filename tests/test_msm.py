@@ -51,7 +51,7 @@ def test_the_papers_file_ends_with_the_arm_forward_and_the_elbow_and_wrist_bent(
 
 def test_walter_reed_names_drive_their_own_sides(body, tmp_path):
     ends = {"Humero_Ulnar_FE": (0, 70), "elbow_flex_r": (0, 20), "wrist_flex_l": (360, 330)}
-    motion = open_motion([ramp(tmp_path / "a.msm", 0.2, **ends, translation_y=(1, 1.2))], body)
+    motion = open_motion([ramp(tmp_path / "a.msm", 0.2, **ends, pelvis_ty=(1, 1.2))], body)
     found = [last(motion, n) for n in ("elbow_flexion_l", "elbow_flexion_r", "flexion_l")]
     assert found == pytest.approx([70, 20, -30])
     assert np.radians(last(motion, "pelvis_ty")) == pytest.approx(1.2)

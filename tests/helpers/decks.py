@@ -16,6 +16,11 @@ from pptx import Presentation
 
 P = "http://schemas.openxmlformats.org/presentationml/2006/main"
 MC = "http://schemas.openxmlformats.org/markup-compatibility/2006"
+MANIFEST = (
+    '<manifest:manifest xmlns:manifest="urn:oasis:names:tc:opendocument:xmlns:manifest:1.0">'
+    '<manifest:file-entry manifest:full-path="/" '
+    'manifest:media-type="application/vnd.oasis.opendocument.presentation"/></manifest:manifest>'
+)
 
 
 class Page(NamedTuple):
@@ -49,7 +54,7 @@ def pptx(path, pages):
         if page.hidden:
             slide.element.set("show", "0")
         if page.ms is not None:
-            time = f'<p:transition advTm="{page.ms}"/>'
+            time = f'<p:transition advTm="{page.ms}"><p:fade/></p:transition>'
             slide.element.append(
                 etree.fromstring(
                     f'<mc:AlternateContent xmlns:mc="{MC}" xmlns:p="{P}" xmlns:p14="http://schemas.'
@@ -85,7 +90,7 @@ def flat(source, path):
     return path
 
 
-def odp(path, pages, manifest="<manifest/>"):
+def odp(path, pages, manifest=MANIFEST):
     spaces = {name: name for name in ("office", "presentation", "style", "text")}
     spaces |= {"draw": "drawing", "svg": "svg-compatible"}
     xmlns = [
@@ -100,8 +105,9 @@ def odp(path, pages, manifest="<manifest/>"):
             if page.ms is not None:
                 minutes, seconds = divmod(page.ms / 1000, 60)
                 shown += f' presentation:duration="PT00H{minutes:02.0f}M{seconds:06.3f}S"'
-            styles += f'<style:style style:name="p{k}"><style:drawing-page-properties{shown}/>'
-            styles += "</style:style>"
+                shown += ' presentation:transition-type="automatic"'
+            styles += f'<style:style style:name="p{k}" style:family="drawing-page">'
+            styles += f"<style:drawing-page-properties{shown}/></style:style>"
             title = escape(page.title).replace(" ", "<text:s/>")
             body += f'<draw:page draw:style-name="p{k}"><draw:frame presentation:class="title">'
             body += f"<draw:text-box><text:p>{title}</text:p></draw:text-box></draw:frame>"

@@ -32,7 +32,10 @@ def segments(model, q):
     data, values = mujoco.MjData(oracle), dict(zip(parts_of(model).names, q, strict=True))
     for j in range(1, oracle.njnt):
         name = oracle.joint(j).name
-        data.qpos[oracle.jnt_qposadr[j]] = values.get(name, values.get(f"{name}_r"))
+        data.qpos[oracle.jnt_qposadr[j]] = values.get(name, values.get(f"{name}_r", 0))
+    for e in range(oracle.neq):
+        follower, leader = oracle.jnt_qposadr[[oracle.eq_obj1id[e], oracle.eq_obj2id[e]]]
+        data.qpos[follower] = np.polyval(oracle.eq_data[e, 4::-1], data.qpos[leader])
     mujoco.mj_kinematics(oracle, data)
     return lambda name: (WORLD @ data.body(name).xpos, WORLD @ data.body(name).xmat.reshape(3, 3))
 

@@ -61,11 +61,7 @@ class Scripted:
 @contextmanager
 def session_of(model, **options):
     """A session that never hurries, one source for it, and the list that its results go to."""
-    session, source, updates = (
-        Session(model, Options(**{"patience": 600} | options)),
-        Scripted(),
-        [],
-    )
+    session, source, updates = Session(model, Options(**{"patience": 600} | options)), Scripted(), []
     session.on_update.append(updates.append)
     session.add(source)
     try:

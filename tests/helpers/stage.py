@@ -56,9 +56,7 @@ class Viewer:
         self.socket.send(msgspec.msgpack.encode(message))
 
     def receive(self):
-        return msgspec.msgpack.decode(
-            self.socket.recv(30), type=messages.ToBrowser | live.ToBrowser
-        )
+        return msgspec.msgpack.decode(self.socket.recv(30), type=messages.ToBrowser | live.ToBrowser)
 
     def until(self, kind, test=lambda message: True):
         for _ in range(2000):

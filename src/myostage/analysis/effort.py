@@ -72,9 +72,7 @@ def with_effort(motion: Motion, loads: Sequence[LoadRecord] = ()) -> Motion:
         return replace(motion, notes=[*motion.notes, note])
     parts = parts_of(motion.model)
     # Legs that the file does not give must not be taken for legs that stand.
-    idle = (motion.angles == motion.angles[0]).all(axis=0) & np.isin(
-        parts.names, list(_leg_joints(parts))
-    )
+    idle = (motion.angles == motion.angles[0]).all(axis=0) & np.isin(parts.names, list(_leg_joints(parts)))
     kept = np.flatnonzero(~idle if idle.sum() == len(_leg_joints(parts)) else np.ones_like(idle))
     angles = Series(motion.time, [parts.names[c] for c in kept], motion.angles[:, kept])
     rate = round(float((len(motion.time) - 1) / (motion.time[-1] - motion.time[0])), 9)
@@ -114,9 +112,7 @@ def blank_legs(motion: Motion, frames: Bools | None = None) -> None:
     rows = np.ones(len(motion.time), bool) if frames is None else frames
     parts = parts_of(motion.model)
     legs = _leg_bodies(parts)
-    joints = _leg_joints(parts) | {
-        parts.names[c] for c in np.flatnonzero(parts.tree.coordinates["root"])
-    }
+    joints = _leg_joints(parts) | {parts.names[c] for c in np.flatnonzero(parts.tree.coordinates["root"])}
     muscles = {m.name for m in parts.spec.muscles if any(p.body in legs for p in m.points)}
     tables = (motion.moments, joints), (motion.activations, muscles), (motion.forces, muscles)
     for series, names in tables:

@@ -39,6 +39,12 @@ def in_si(dofs: DofNames, trial: Trial, notes: list[str]) -> dict[str, Floats]:
     for name in used:
         if (other := first.setdefault(dofs.joint(name), name)) != name:
             raise MyostageError(f"{trial.name}: {other} and {name} are the same joint. Keep one.")
+    shoulders = {
+        c: name for name in used if len(three := dofs.coordinates(name)) == 3 for c in three
+    }
+    for name in used:
+        if len(own := dofs.coordinates(name)) == 1 and (other := shoulders.get(own[0], "")):
+            raise MyostageError(f"{trial.name}: {other} and {name} are the same joint. Keep one.")
     turn = 1.0 if trial.angle_unit == "radians" else math.pi / 180
     return {name: trial.angles[name] * (1.0 if dofs.slides(name) else turn) for name in used}
 

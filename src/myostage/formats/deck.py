@@ -101,7 +101,11 @@ def deck_bytes(slides: Iterable[NewSlide]) -> bytes:
         picture.element.find(f".//{qn('p:cNvPr')}").set("descr", each.picture_name)
         if each.milliseconds:
             # The schema puts it last of what a new slide has.
-            etree.SubElement(slide.element, qn("p:transition"), advTm=str(each.milliseconds))
+            timed = etree.SubElement(
+                slide.element, qn("p:transition"), advTm=str(each.milliseconds)
+            )
+            # Impress drops the time of a transition that has no effect, and a cut shows none.
+            etree.SubElement(timed, qn("p:cut"))
     file = io.BytesIO()
     deck.save(file)
     return file.getvalue()

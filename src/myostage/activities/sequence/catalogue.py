@@ -78,7 +78,7 @@ _PALM = View(-20, 5, _FINGER, {"Sh_FE": 70, "Elbow_FE": 90, "Forearm_PS": 88, "W
 
 
 def _grasp(title: str, end: Degrees, view: View) -> Recipe:
-    return Recipe(title, "Hand", {}, end, view, 1.5)
+    return Recipe(title, "Hand", {}, end, view)
 
 
 RECIPES = [
@@ -92,32 +92,32 @@ RECIPES = [
     Recipe("Shoulder external rotation", "Shoulder", {}, {"Sh_IER": -55}, _ABOVE),
     Recipe("Elbow flexion", "Elbow", {}, _BENT, _ELBOW),
     Recipe("Elbow extension", "Elbow", _BENT, {"Elbow_FE": 0}, _ELBOW),
-    Recipe("Forearm pronation", "Forearm", {}, {"Forearm_PS": 80}, _END_ON, 1.5),
-    Recipe("Forearm supination", "Forearm", {}, {"Forearm_PS": -80}, _END_ON, 1.5),
+    Recipe("Forearm pronation", "Forearm", {}, {"Forearm_PS": 80}, _END_ON),
+    Recipe("Forearm supination", "Forearm", {}, {"Forearm_PS": -80}, _END_ON),
     Recipe(
         "Forearm to neutral",
         "Forearm",
         {"Forearm_PS": 80},
         {"Forearm_PS": 0},
         _END_ON,
-        1.5,
+        2.0,
         "from anywhere",
     ),
-    Recipe("Wrist flexion", "Wrist", {}, {"Wrist_FE": 60}, _WRIST, 1.5),
-    Recipe("Wrist extension", "Wrist", {}, {"Wrist_FE": -55}, _WRIST, 1.5),
-    Recipe("Wrist radial deviation", "Wrist", {}, {"Wrist_RUD": 20}, _THUMB_UP, 1.5),
-    Recipe("Wrist ulnar deviation", "Wrist", {"Wrist_RUD": 20}, {"Wrist_RUD": -10}, _THUMB_UP, 1.5),
+    Recipe("Wrist flexion", "Wrist", {}, {"Wrist_FE": 60}, _WRIST),
+    Recipe("Wrist extension", "Wrist", {}, {"Wrist_FE": -55}, _WRIST),
+    Recipe("Wrist radial deviation", "Wrist", {}, {"Wrist_RUD": 20}, _THUMB_UP),
+    Recipe("Wrist ulnar deviation", "Wrist", {"Wrist_RUD": 20}, {"Wrist_RUD": -10}, _THUMB_UP),
     Recipe(
         "Wrist to neutral",
         "Wrist",
         {"Wrist_FE": 60},
         {"Wrist_FE": 0, "Wrist_RUD": 0},
         _WRIST,
-        1.5,
+        2.0,
         "from anywhere",
     ),
     _grasp("Hand close", _FIST, _GRIP),
-    Recipe("Hand open", "Hand", _FIST, _OPEN, _GRIP, 1.5),
+    Recipe("Hand open", "Hand", _FIST, _OPEN, _GRIP),
     _grasp("Cylindrical grasp", _hand((26, 4, 22, 36), (35, 45, 28)), _GRIP._replace(prop="can")),
     _grasp(
         "Spherical grasp",
@@ -155,7 +155,7 @@ RECIPES = [
         _hand((26, 4, 22, 36), (35, 45, 28)),
         _OPEN,
         _GRIP._replace(prop="can", prop_at=0),
-        1.5,
+        2.0,
         "from anywhere",
     ),
     Recipe("Reach forward", "Reaching", _READY, _OUT, _SIDE, path="straight"),
@@ -180,8 +180,8 @@ RECIPES = [
     Recipe("Hip abduction", "Leg", {}, {"hip_add": -30}, _HIP._replace(bearing=0)),
     Recipe("Knee flexion", "Leg", {}, {"knee_flex": 90}, _LEG),
     Recipe("Knee extension", "Leg", {"knee_flex": 90}, {"knee_flex": 0}, _LEG),
-    Recipe("Ankle dorsiflexion", "Leg", {}, {"ankle_flex": 20}, _LEG, 1.5),
-    Recipe("Ankle plantarflexion", "Leg", {}, {"ankle_flex": -35}, _LEG, 1.5),
+    Recipe("Ankle dorsiflexion", "Leg", {}, {"ankle_flex": 20}, _LEG),
+    Recipe("Ankle plantarflexion", "Leg", {}, {"ankle_flex": -35}, _LEG),
     Recipe(
         "Leg down",
         "Leg",

@@ -9,6 +9,7 @@ from myostage.activities.sequence.movement import Body, Movement
 from myostage.activities.sequence.synthesis import Arm, clock, minimum_jerk, straight
 from myostage.analysis.anatomy import body_frames
 from myostage.signals.series import Series
+from myostage.support.arrays import Floats
 
 _LEAN = math.radians(34)  # of the trunk, as the body leaves the seat
 _SEAT_OFF = 0.42  # of the time to rise
@@ -49,8 +50,20 @@ def _rise(body: Body, seated: dict[str, float], seconds: float) -> Series:
     columns = {f"{name}_{side}": values for name, values in legs.items() for side in "rl"}
     columns["rotation_z"] = -lean
     standing = body.parts.values(None)[None]
-    q = np.vstack([standing, body.dofs.apply(np.repeat(standing, len(time), axis=0), columns)])
-    heels = body_frames(body.parts, q, ["calcn_r"])[0][:, 0]
+
+    def foot(turns: Floats) -> Floats:
+        """How far the heel and toes (frames, 2, 3) are from where they stand."""
+        for name, turn in zip(("hip_add", "hip_rot"), turns.T, strict=True):
+            columns.update({f"{name}_{side}": turn for side in "rl"})
+        q = np.vstack([standing, body.dofs.apply(np.repeat(standing, len(time), axis=0), columns)])
+        found = body_frames(body.parts, q, ["calcn_r", "toes_r"])[0]
+        away: Floats = found[1:] - found[0]
+        return away
+
+    # A knee twists as it bends, and the hip makes up for it so that the foot does not slide.
+    slid = foot(np.zeros((len(time), 2)))[:, :, 2]
+    slopes = [foot(np.tile(1e-4 * e, (len(time), 1)))[:, :, 2] - slid for e in np.eye(2)]
+    heel = foot(-1e-4 * np.linalg.solve(np.stack(slopes, axis=2), slid[..., None])[..., 0])[:, 0]
     for k, name in enumerate(("translation_x", "translation_y")):
-        columns[name] = body.dofs.read(standing, [name])[0] + heels[0, k] - heels[1:, k]
+        columns[name] = body.dofs.read(standing, [name])[0] - heel[:, k]
     return Series(time, list(columns), np.column_stack(list(columns.values())))

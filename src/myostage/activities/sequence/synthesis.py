@@ -25,7 +25,7 @@ Pose = Mapping[str, float]  # radians and metres, by any name that `DofNames` ta
 _ARM = ("Sh_FE", "Sh_ABAD", "Sh_IER", "Elbow_FE")
 _WAYPOINTS = 24
 _STILL = math.radians(3)  # a recorded joint that moves less is taken to be at rest
-_CLOSE = 1e-5  # m
+_CLOSE, _CLOSE_ENOUGH = 1e-5, 1e-4  # m
 _ELBOW = np.radians([0.0, 130.0])
 # How readily each of the arm's angles takes part. People reach with little abduction or twist.
 _EASE = np.array([1.0, 0.5, 0.5, 1.5])
@@ -178,16 +178,20 @@ class Arm:
     def follow(self, points: Floats, guess: Floats) -> Floats | None:
         """The angles nearest to `guess` that put the hand on each point, if there are any."""
         angles, nudges = guess.copy(), np.vstack([np.zeros(4), 1e-5 * np.eye(4)])
-        for _ in range(60):
+        best, least = angles.copy(), np.full(len(points), np.inf)
+        for _ in range(40):
             angles[:, 3] = np.clip(angles[:, 3], _ELBOW[0], _ELBOW[1] - 0.01)
             found = self.hand((angles[:, None] + nudges).reshape(-1, 4)).reshape(-1, 5, 3)
             error = points - found[:, 0]
-            if np.abs(error).max() < _CLOSE:
-                return angles
+            off = np.linalg.norm(error, axis=1)
+            best[off < least], least = angles[off < least], np.minimum(off, least)
+            if least.max() < _CLOSE:
+                break
             slopes = (found[:, 1:] - found[:, :1]).swapaxes(1, 2) / 1e-5 * _EASE
             step = _EASE * (np.linalg.pinv(slopes, 1e-3) @ error[..., None])[..., 0]
             angles += step / np.maximum(np.abs(step).max(axis=1, keepdims=True) / 0.3, 1)
-        return None
+        # At full stretch the steps may not settle.
+        return best if least.max() < _CLOSE_ENOUGH else None
 
 
 def reach(body: Body, pose: Pose, target: Sequence[float], side: str, seconds: float) -> Series:
