@@ -54,13 +54,16 @@ def test_each_format_gives_the_slides_in_order_without_the_hidden(movements, tmp
 
 
 def test_decks_that_impress_has_saved_give_the_same(movements, tmp_path):
-    # Impress 7.4 cuts a .pptx file's times to whole seconds as it opens it.
+    # Impress 7.4 keeps only whole seconds when it opens or saves a .pptx file.
     sequence = Sequence((Step("hand_close", "left", 3, 2, 1), Step("wave")), "ours")
     sources = [decks.odp(tmp_path / "theirs.odp", PAGES), tmp_path / "ours.pptx"]
     sources[1].write_bytes(deck_of(sequence, movements))
     for ending in ("odp", "pptx", "fodp"):
         theirs, ours = decks.saved_by_impress(sources, ending, tmp_path)
-        assert open_deck(theirs, movements).cues() == CUES, ending
+        found = open_deck(theirs, movements).cues()
+        assert [cue[:3] for cue in found] == [cue[:3] for cue in CUES]
+        slack = 500 if ending == "pptx" else 0
+        assert [cue[3] for cue in found] == pytest.approx([cue[3] for cue in CUES], abs=slack)
         assert open_deck(ours, movements).sequence() == sequence, ending
 
 

@@ -1,6 +1,9 @@
 """Compiling steps to a motion, and the commands that do it."""
 
 import json
+import socket
+import struct
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -185,6 +188,27 @@ def test_the_starter_deck_plays_every_movement(run, body):
     facts = json.loads(run("sequence", "starter.pptx", "-o", "all.msm", "--json").stdout)
     assert [row["movement"] for row in facts["slides"]] == [row["name"] for row in listed]
     assert facts["total_ms"] == sum(row["ms"] for row in listed)
+
+
+def test_the_library_is_written_as_files_and_pictures_that_read_back(run, body, tmp_path):
+    ramp(tmp_path / "own" / "point.msm", Elbow_FE=(0, 33))
+    run("movements", "-o", "own", "--side", "left")
+    own = Movements(body, tmp_path / "own")
+    assert all(entry.name in own.images for entry in own.entries())
+    assert own.movement("elbow_flexion").series.names == ["Elbow_FE_l"]
+    assert own.movement("point").series.names == ["Elbow_FE"]
+
+
+def test_a_reach_is_streamed(run):
+    run("move", "--reach", 0.3, 1.2, 0.2, "--seconds", 0.3, "-o", "reach.msm")
+    with socket.socket(type=socket.SOCK_DGRAM) as listener:
+        listener.bind(("127.0.0.1", 0))
+        listener.settimeout(20)
+        run("send", "reach.msm", f"msms://127.0.0.1:{listener.getsockname()[1]}")
+        packets = [listener.recv(9999) for _ in range(31)]
+    # Joint 145 is the Walter Reed model's right elbow.
+    elbow = [struct.unpack_from(">f", p, p.index(b" J\x00\x91\x00\x01") + 6)[0] for p in packets]
+    assert np.degrees(elbow) == pytest.approx(columns(Path("reach.msm"))["Elbow_FE_r"], abs=0.01)
 
 
 def test_a_template_has_any_models_header_and_plays(run, leg, leg_file, tmp_path):

@@ -32,7 +32,7 @@ def move(
 ) -> None:
     """Make a movement: smoothly between poses, by reaching to a point, or from a recording."""
     # These load the kernels, which --help should not wait for.
-    from myostage.activities.sequence import synthesis
+    from myostage.activities.sequence import reaching, synthesis
     from myostage.activities.sequence.movement import Body
     from myostage.analysis.from_msm import check_msm_name, write_columns
     from myostage.analysis.open_motion import open_motion
@@ -54,7 +54,7 @@ def move(
         body = Body(myostage.load_model(model))
         poses = [synthesis.read_pose(path, body) for path in files]
         if reach:
-            series = synthesis.reach(body, poses[0] if poses else {}, reach, side, seconds)
+            series = reaching.reach(body, poses[0] if poses else {}, reach, side, seconds)
         else:
             series = synthesis.between(body, [{}, *poses] if len(poses) == 1 else poses, seconds)
         series = synthesis.in_setting(body, series, poses[0] if poses else {})

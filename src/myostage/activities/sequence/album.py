@@ -13,7 +13,7 @@ from PIL import Image, ImageOps, PngImagePlugin
 from myostage.activities.sequence.generated import radians
 from myostage.activities.sequence.library import Entry, Movements, titled
 from myostage.activities.sequence.movement import Side
-from myostage.activities.sequence.pictures import Painter, pause_picture
+from myostage.activities.sequence.pictures import SIZE, Painter, pause_picture
 from myostage.analysis.from_msm import write_columns
 from myostage.formats.msm import PAUSE
 from myostage.support.arrays import Floats
@@ -159,3 +159,10 @@ def likeness(content: bytes) -> Floats | None:
     if (image := _opened(content)) is None:
         return None
     return np.asarray(image.resize(_LIKENESS_SIZE, Image.Resampling.BOX), float)
+
+
+def may_be_ours(content: bytes, thumbnail: Floats) -> bool:
+    """Whether a picture that can be read has the shape of ours, and as much white."""
+    width, height = Image.open(io.BytesIO(content), formats=_FORMATS).size
+    shaped = abs(width / height - SIZE[0] / SIZE[1]) < 0.02
+    return shaped and bool((thumbnail.min(axis=2) > 245).mean() > 0.3)

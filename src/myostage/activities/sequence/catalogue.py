@@ -69,7 +69,7 @@ _WRIST = View(90, 8, _FINGER, _PALM_DOWN)
 _THUMB_UP = View(90, 5, _FINGER, _BENT)
 _LEG = View(90, 5, _TOES)
 _HIP = _LEG._replace(including="pelvis")
-_SEATED = {"hip_flex": 84, "knee_flex": 98, "ankle_flex": 14}
+_SEATED = {"hip_flex": 82, "knee_flex": 102, "ankle_flex": 20}
 
 # From the thumb's side, with the forearm level and the palm down.
 _GRIP = View(-78, 20, "distph2_r", {"Sh_FE": 80, "Elbow_FE": 10, "Forearm_PS": 85, "Wrist_FE": -20})

@@ -6,12 +6,13 @@ import numpy as np
 
 from myostage.activities.sequence.catalogue import Degrees, Recipe
 from myostage.activities.sequence.movement import Body, Movement
-from myostage.activities.sequence.synthesis import Arm, clock, minimum_jerk, straight
+from myostage.activities.sequence.reaching import Arm, straight
+from myostage.activities.sequence.synthesis import clock, minimum_jerk
 from myostage.analysis.anatomy import body_frames
 from myostage.signals.series import Series
 from myostage.support.arrays import Floats
 
-_LEAN = math.radians(34)  # of the trunk, as the body leaves the seat
+_LEAN = math.radians(38)  # of the pelvis, as the body leaves the seat
 _SEAT_OFF = 0.42  # of the time to rise
 
 
@@ -48,7 +49,7 @@ def _rise(body: Body, seated: dict[str, float], seconds: float) -> Series:
     thigh = seated["hip_flex"] * sitting
     legs = {"hip_flex": thigh + lean, "knee_flex": thigh + shank, "ankle_flex": shank}
     columns = {f"{name}_{side}": values for name, values in legs.items() for side in "rl"}
-    columns["rotation_z"] = -lean
+    columns |= {"rotation_z": -lean, "LegTorso-Rz": -0.35 * lean}
     standing = body.parts.values(None)[None]
 
     def foot(turns: Floats) -> Floats:

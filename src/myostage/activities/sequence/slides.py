@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from myostage.activities.sequence.album import Album, likeness, read_picture, tag_of
+from myostage.activities.sequence.album import Album, likeness, may_be_ours, read_picture, tag_of
 from myostage.activities.sequence.library import Movements, titled
 from myostage.activities.sequence.movement import SIDES, Side
 from myostage.activities.sequence.steps import Cue, Sequence, Step
@@ -159,29 +159,35 @@ class _Matcher:
         return self._named(tag_of(content), "picture")
 
     @cached_property
-    def _thumbnails(self) -> list[tuple[Match, Floats]]:
-        library, album, found = self._library, Album(self._library), []
+    def _users(self) -> list[tuple[Match, Floats | None]]:
+        images = self._library.images.items()
+        return [(Match(name, None, "picture"), likeness(read_picture(p))) for name, p in images]
+
+    @cached_property
+    def _ours(self) -> list[tuple[Match, Floats | None]]:
+        library, album = self._library, Album(self._library)
+        found: dict[bytes, Match] = {}
         for entry in library.entries():
-            own = library.images.get(entry.name)
-            if own is None and entry.file:
-                continue  # its file need not be sound unless a slide uses it
-            contents = (
-                [read_picture(own)] if own else [album.picture(entry.name, s) for s in SIDES[:2]]
-            )
-            for content, side in zip(dict.fromkeys(contents), (None, SIDES[1]), strict=False):
-                if (thumbnail := likeness(content)) is not None:
-                    found.append((Match(entry.name, side, "picture"), thumbnail))
-        return found
+            if entry.file is None and entry.name not in library.images:
+                for side in (None, SIDES[1]):
+                    picture = album.picture(entry.name, side)
+                    found.setdefault(picture, Match(entry.name, side, "picture"))
+        return [(match, likeness(picture)) for picture, match in found.items()]
 
     def _alike(self, content: bytes) -> Match | None:
         digest = hashlib.sha256(content).digest()
         if digest not in self._seen:
             self._seen[digest] = None
             if (thumbnail := likeness(content)) is not None:
-                apart = [np.sqrt(np.mean((thumbnail - each) ** 2)) for _, each in self._thumbnails]
-                best, second = np.argsort([*apart, np.inf])[:2]
-                if apart[best] < min(_ALIKE, [*apart, np.inf][second] / _CLEARLY):
-                    self._seen[digest] = self._thumbnails[best][0]
+                # Ours may have to be drawn first, which is not worth doing for any photograph.
+                known = self._users + (self._ours if may_be_ours(content, thumbnail) else [])
+                apart = [
+                    np.inf if x is None else np.sqrt(np.mean((thumbnail - x) ** 2))
+                    for _, x in known
+                ]
+                best, second = sorted([*apart, np.inf, np.inf])[:2]
+                if best < min(_ALIKE, second / _CLEARLY):
+                    self._seen[digest] = known[apart.index(best)][0]
         return self._seen[digest]
 
 

@@ -1,4 +1,4 @@
-"""Smooth movements made from poses: minimum jerk between them, and reaching to a point."""
+"""Movements made from poses, with minimum jerk between them, or cut from a recording."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -6,15 +6,12 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
-from scipy.interpolate import CubicSpline
 from scipy.spatial.transform import Rotation
 
 from myostage.activities.sequence.movement import Body
-from myostage.analysis.anatomy import Figure
 from myostage.analysis.motion import Motion
 from myostage.formats.msm import LONGEST, RATE
 from myostage.model.model import parts_of
-from myostage.model.spec import Station
 from myostage.signals.series import Series
 from myostage.support.arrays import Floats
 from myostage.support.errors import MyostageError
@@ -22,13 +19,7 @@ from myostage.support.files import open_text
 
 Pose = Mapping[str, float]  # radians and metres, by any name that `DofNames` takes
 
-_ARM = ("Sh_FE", "Sh_ABAD", "Sh_IER", "Elbow_FE")
-_WAYPOINTS = 24
 _STILL = math.radians(3)  # a recorded joint that moves less is taken to be at rest
-_CLOSE, _CLOSE_ENOUGH = 1e-5, 1e-4  # m
-_ELBOW = np.radians([0.0, 130.0])
-# How readily each of the arm's angles takes part. People reach with little abduction or twist.
-_EASE = np.array([1.0, 0.5, 0.5, 1.5])
 
 
 class _SavedPose(msgspec.Struct):
@@ -146,89 +137,3 @@ def stretch_of(body: Body, motion: Motion, start: float | None, end: float | Non
     for row in np.flatnonzero(np.isnan(values).any(axis=1)):
         raise MyostageError(f"{motion.name} has a gap at {time[row]:g} s. Choose a whole stretch.")
     return moving(body, Series(time - time[0], [parts.names[c] for c in columns], values), _STILL)
-
-
-class Arm:
-    """One arm of a body that is otherwise held in a pose. Its hand is the middle knuckle."""
-
-    def __init__(self, body: Body, side: str, pose: Pose) -> None:
-        if side not in ("right", "left"):
-            raise MyostageError(f"The side is {side!r}. Give right or left.")
-        self._body, s = body, side[0]
-        self.names = [f"{name}_{s}" for name in _ARM]
-        segments = Figure(body.parts).bodies
-        hand = f"3proxph_{s}" if f"3proxph_{s}" in body.parts.skeleton.seats else None
-        hand = hand or segments.get(f"hand_{s}")
-        if hand is None or not all(map(body.dofs.coordinates, self.names)):
-            raise MyostageError(
-                f"{body.model.name} has no {side} arm with a hand, an elbow and a shoulder that "
-                "turns three ways, so it cannot reach."
-            )
-        self._q = body.dofs.apply(body.parts.values(None)[None], pose)
-        self.start = body.dofs.read(self._q, self.names)[0]
-        self._solver = body.parts.skeleton_solver()
-        self._hand = body.parts.skeleton.stations([Station(hand, np.zeros(3))])
-
-    def hand(self, angles: Floats) -> Floats:
-        """Where it is (frames, 3), for angles (frames, 4)."""
-        q = np.repeat(self._q, len(angles), axis=0)
-        q = self._body.dofs.apply(q, dict(zip(self.names, angles.T, strict=True)))
-        return self._solver.locate(q, self._hand)[:, 0]
-
-    def follow(self, points: Floats, guess: Floats) -> Floats | None:
-        """The angles nearest to `guess` that put the hand on each point, if there are any."""
-        angles, nudges = guess.copy(), np.vstack([np.zeros(4), 1e-5 * np.eye(4)])
-        best, least = angles.copy(), np.full(len(points), np.inf)
-        for _ in range(40):
-            angles[:, 3] = np.clip(angles[:, 3], _ELBOW[0], _ELBOW[1] - 0.01)
-            found = self.hand((angles[:, None] + nudges).reshape(-1, 4)).reshape(-1, 5, 3)
-            error = points - found[:, 0]
-            off = np.linalg.norm(error, axis=1)
-            best[off < least], least = angles[off < least], np.minimum(off, least)
-            if least.max() < _CLOSE:
-                break
-            slopes = (found[:, 1:] - found[:, :1]).swapaxes(1, 2) / 1e-5 * _EASE
-            step = _EASE * (np.linalg.pinv(slopes, 1e-3) @ error[..., None])[..., 0]
-            angles += step / np.maximum(np.abs(step).max(axis=1, keepdims=True) / 0.3, 1)
-        # At full stretch the steps may not settle.
-        return best if least.max() < _CLOSE_ENOUGH else None
-
-
-def reach(body: Body, pose: Pose, target: Sequence[float], side: str, seconds: float) -> Series:
-    """The hand goes straight to a point in the world, at a minimum-jerk speed."""
-    arm, point = Arm(body, side, pose), np.array(target, float)
-    if point.shape != (3,) or not np.isfinite(point).all():
-        raise MyostageError("Give the point as three numbers: metres forward, up and right.")
-    start = arm.start[None].copy()
-    first = arm.hand(start)[0]
-    line = np.linspace(first, point, _WAYPOINTS)
-    # A straight elbow cannot tell which way to bend.
-    bent = np.hstack([start[:, :3], np.maximum(start[:, 3:], 0.3)])
-    guess: Floats | None = bent
-    for waypoint in line[3::4]:
-        guess = None if guess is None else arm.follow(waypoint[None], guess)
-    series = None if guess is None else straight(arm, guess[0], seconds)
-    if series is None:
-        here, there = (", ".join(f"{x:.2f}" for x in each) for each in (first, point))
-        raise MyostageError(
-            f"The {side} hand cannot go straight from ({here}) to ({there}): that is beyond the "
-            "arm's length or its joints' ranges. Give a nearer point, in metres forward, up and "
-            "right."
-        )
-    return series
-
-
-def straight(arm: Arm, end: Floats, seconds: float) -> Series | None:
-    """From the arm's pose to the angles `end`, with the hand on a line. None if it cannot be."""
-    time = clock(seconds)
-    done = minimum_jerk(time / seconds)[:, None]
-    first, last = arm.hand(np.array([arm.start, end]))
-    # Waypoints evenly spaced in time, since a straight elbow bends fastest at first.
-    some = np.linspace(0, 1, _WAYPOINTS)
-    along = minimum_jerk(some)[:, None]
-    rough = arm.follow(first + along * (last - first), arm.start + along * (end - arm.start))
-    if rough is None:
-        return None
-    angles = arm.follow(first + done * (last - first), CubicSpline(some, rough)(time / seconds))
-    leaps = np.abs(np.diff(rough, axis=0)).max() > math.radians(30)
-    return None if angles is None or leaps else Series(time, arm.names, angles)
