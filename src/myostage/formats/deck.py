@@ -104,8 +104,8 @@ def deck_bytes(slides: Iterable[NewSlide]) -> bytes:
             timed = etree.SubElement(
                 slide.element, qn("p:transition"), advTm=str(each.milliseconds)
             )
-            # Impress drops the time of a transition that has no effect, and a cut shows none.
-            etree.SubElement(timed, qn("p:cut"))
+            # Impress drops the time of a transition that has no effect, or is a cut.
+            etree.SubElement(timed, qn("p:fade"))
     file = io.BytesIO()
     deck.save(file)
     return file.getvalue()

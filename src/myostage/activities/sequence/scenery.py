@@ -128,8 +128,8 @@ def _inscribed(points: Floats) -> tuple[Floats, float]:
 def _chair(hips: Floats) -> Surface:
     top = hips[1] - 0.09
     # Each board's depth and height, and its middle: forward of the hips, and above the floor.
-    boards = [(0.42, 0.04, 0.05, top - 0.02), (0.04, top + 0.4, -0.2, top / 2 + 0.2)]
-    boards.append((0.04, top, 0.24, top / 2))
+    boards = [(0.36, 0.04, 0.0, top - 0.02), (0.04, top + 0.4, -0.2, top / 2 + 0.2)]
+    boards.append((0.04, top, 0.16, top / 2))
     boxes = (
         (trimesh.creation.box((d, h, 0.3)), (hips[0] + x, y, hips[2])) for d, h, x, y in boards
     )
