@@ -1,26 +1,17 @@
 """Reaching to a point, with a straight hand path and a bell-shaped speed."""
 
-import math
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
-import msgspec
 import numpy as np
 from scipy.interpolate import CubicSpline
-from scipy.spatial.transform import Rotation
 
 from myostage.activities.sequence.movement import Body
+from myostage.activities.sequence.synthesis import Pose, clock, minimum_jerk
 from myostage.analysis.anatomy import Figure
-from myostage.analysis.motion import Motion
-from myostage.formats.msm import LONGEST, RATE
-from myostage.model.model import parts_of
 from myostage.model.spec import Station
 from myostage.signals.series import Series
 from myostage.support.arrays import Floats
 from myostage.support.errors import MyostageError
-from myostage.support.files import open_text
-
-from myostage.activities.sequence.synthesis import Pose, clock, minimum_jerk
 
 _ARM = ("Sh_FE", "Sh_ABAD", "Sh_IER", "Elbow_FE")
 _WAYPOINTS = 24
@@ -108,7 +99,9 @@ def straight(arm: Arm, end: Floats, seconds: float) -> Series | None:
     # Waypoints evenly spaced in time, since a straight elbow bends fastest at first.
     some = np.linspace(0, 1, _WAYPOINTS)
     # A hanging arm's plane shifts the shoulder by a millimetre, which drowns the first small steps.
-    some = some[(some == 0) | (some > 0.3) | (minimum_jerk(some) * np.linalg.norm(last - first) > 0.004)]
+    some = some[
+        (some == 0) | (some > 0.3) | (minimum_jerk(some) * np.linalg.norm(last - first) > 0.004)
+    ]
     along = minimum_jerk(some)[:, None]
     guess = arm.start + along * (end - arm.start)
     guess[1:-1, 3] = np.maximum(guess[1:-1, 3], _BENT)
