@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import myostage
+from myostage.cli.options import Side
 from myostage.cli.output import AsJson, out, progress_bar
 from myostage.cli.reach import print_reach
 
@@ -93,7 +94,7 @@ def demo(
 def play(
     files: Annotated[
         list[Path],
-        Argument(help="Analysis folders, or C3D, TRC, MOT, STO, BVH and D-Flow files."),
+        Argument(help="Analysis folders, or C3D, TRC, MOT, STO, MSM, BVH and D-Flow files."),
     ],
     model: Annotated[
         str | None, Option(metavar="FILE", help="The .osim or MJCF model that the motion is for.")
@@ -106,6 +107,7 @@ def play(
         list[Path] | None,
         Option(metavar="FILE", help="A second motion, shown translucent. Repeat for more files."),
     ] = None,
+    side: Side = None,
     port: Port = None,
     no_browser: NoBrowser = False,
     lan: Lan = False,
@@ -115,7 +117,9 @@ def play(
         show("Reading", None)
         from myostage.stage.library import Library
 
-        library = Library(None if model is None else myostage.load_model(model), geometry, mass)
+        library = Library(
+            None if model is None else myostage.load_model(model), geometry, mass, side
+        )
         clips = library.open(files)
         if ghost:
             clips = [clips[0], library.open(ghost)[0]]
