@@ -35,6 +35,7 @@ def bench(
     from myostage.bench import commands
     from myostage.bench.layers import layer_figures
     from myostage.bench.live import live_figures
+    from myostage.bench.sequence import sequence_figures
     from myostage.bench.stage import stage_figures
     from myostage.bench.subject import subject_figures
     from myostage.bench.versus_mujoco import versus_mujoco
@@ -53,6 +54,8 @@ def bench(
         figures["stage"] = stage_figures()
         show("Muscle, fat and skin", None)
         figures["layers"] = layer_figures()
+        show("A deck of slides", None)
+        figures["sequence"] = sequence_figures()
         show("Live sources", None)
         figures["live"] = live_figures()
         show("A recorded trial, and OpenSim", None)
@@ -158,6 +161,8 @@ def _print(figures: dict[str, Any]) -> None:
         )
     _print_stage(figures["stage"])
     _print_layers(figures["layers"])
+    share = figures["sequence"]["compile_over_load"]
+    out.print(f"Compiling 200 slides takes {share:.2f} of the time to load the model")
     _print_live(figures["live"])
     if "start_up" in figures:
         first, later = figures["start_up"].values()
