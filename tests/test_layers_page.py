@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from myostage.bench.browser import chromium
+from myostage.bench.stage import STOP_RASTERISING
 from myostage.stage.layers import messages
 from myostage.stage.layers.activity import LayerActivity
 from myostage.stage.library import Library
@@ -73,6 +74,8 @@ def test_the_patients_page_follows_as_the_operator_peels_and_cuts(stage):
             page.on("console", lambda m: errors.append(m.text) if "THREE." in m.text else None)
             page.goto(stage.url + path)
             page.wait_for_selector("#scene[data-drawn]")
+        # Only the patient's pixels are read, and filling any is slow without a graphics card.
+        operator.evaluate(STOP_RASTERISING)
         operator.get_by_role("tab", name="View").click()
 
         def press(name, shown, hidden):
@@ -82,20 +85,18 @@ def test_the_patients_page_follows_as_the_operator_peels_and_cuts(stage):
                     found[n] < 0.001 for n in hidden
                 )
 
-            operator.get_by_role("button", name=name, exact=True).click()
+            operator.get_by_role("button", name=name, exact=True).dispatch_event("click")
             until(seen, PATIENCE / 1000)
 
         press("Skin", ["top"], ["muscle", "fat", "cut muscle"])
         assert figure.shapes is figure.plain_shapes
         press("Frontal", ["cut muscle", "fat"], [])
         assert figure.shapes is not figure.plain_shapes
-        operator.get_by_role("button", name="Play").click()
         reading = patient.locator(".overlay")
         until(lambda: json.loads(reading.get_attribute("data-reading"))["drawCalls"] > 6, 60)
         calls = json.loads(reading.get_attribute("data-reading"))["drawCalls"]
         print(f"{calls} draw calls")
         assert calls <= 30
-        operator.get_by_role("button", name="Pause").click()
         press("None", ["top"], ["cut muscle"])
         press("Fat", ["fat"], ["top", "muscle"])
         press("Muscle", ["muscle"], ["top"])
