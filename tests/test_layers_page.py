@@ -81,6 +81,7 @@ def test_the_patients_page_follows_as_the_operator_peels_and_cuts(stage):
         def press(name, shown, hidden):
             def seen():
                 found = shares(patient)
+                print(name, found, flush=True)
                 return all(found[n] > 0.003 for n in shown) and all(
                     found[n] < 0.001 for n in hidden
                 )

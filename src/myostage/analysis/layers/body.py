@@ -90,7 +90,8 @@ class Layers:
     @cached_property
     def bone_pieces(self) -> list[tuple[str, Ints, Ints]]:
         """Each mesh's body, its triangles, and more that cover its holes."""
-        pieces, start, vertices = [], 0, self.bones.vertices.astype(float)
+        pieces: list[tuple[str, Ints, Ints]] = []
+        start, vertices = 0, self.bones.vertices.astype(float)
         for body, count in self.bones.pieces:
             own = self.bones.triangles[start : start + count].astype(np.int64)
             pieces.append((body, own, tidy.lids(Surface(vertices, own))))

@@ -1,6 +1,6 @@
 """The template's volumes, fitted to a model and given as distances from their surfaces."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
@@ -187,7 +187,7 @@ def fit_fillers(seats: dict[str, Seat]) -> list[tuple[int, Filler]]:
         for name in template.MIDLINE:
             if seat := seats.get(name):
                 mirrored = seat.scale * (1, 1, sign or 1)
-                own[name] = Seat(**(vars(seat) | {"scale": mirrored}))
+                own[name] = replace(seat, scale=mirrored)
         for shape in template.SIDE if sign else template.MIDDLE:
             if isinstance(shape, Rod):
                 if seat := own.get(shape.anchor):

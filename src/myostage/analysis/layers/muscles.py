@@ -178,4 +178,4 @@ def _fields(bones: Bones) -> tuple[Records, Floats]:
         slopes = np.gradient(gaussian_filter(distance, 1.0))
         fields.append((link, corner, shape, sum(map(len, cells))))
         cells.append(np.stack([CELL * distance, *slopes], -1).reshape(-1, 4).astype(np.float32))
-    return np.array(fields, relaxation.FIELD), np.vstack(cells)  # type: ignore[return-value]
+    return np.array(fields, relaxation.FIELD), np.vstack(cells)

@@ -42,7 +42,7 @@ def _window(planes: list[Floats], low: Floats, high: Floats) -> tuple[slice, ...
 
 def _flesh(balls: Floats, planes: list[Floats]) -> Floats:
     """The distance from balls (x, y, z, radius), blurred so that the grooves between them fill."""
-    cell = max(_FLESH_CELL, max(np.ptp(p) for p in planes) / _MOST_PLANES)
+    cell = max(_FLESH_CELL, max(float(np.ptp(p)) for p in planes) / _MOST_PLANES)
     coarse = [np.arange(p[0], p[-1] + 2 * cell, cell) for p in planes]
     field = np.full([len(p) for p in coarse], _FAR, np.float32)
     for ball in balls:
@@ -55,7 +55,7 @@ def _flesh(balls: Floats, planes: list[Floats]) -> Floats:
         before, share = np.divmod((places - places[0]) / cell, 1)
         a, b = (np.take(field, before.astype(int) + step, axis=k) for step in (0, 1))
         field = a + (b - a) * share.astype(np.float32).reshape([-1] + [1] * (2 - k))
-    return field  # type: ignore[return-value]
+    return field
 
 
 def outline(fillers: list[tuple[int, Filler]], balls: Floats, midline: float) -> Surface:
@@ -77,7 +77,7 @@ def outline(fillers: list[tuple[int, Filler]], balls: Floats, midline: float) ->
         distance = filler.distance(np.stack(grid, -1).reshape(-1, 3)).reshape(grid[0].shape)
         sign = np.sign(filler.blend)
         field[window] = sign * _joined(sign * field[window], distance, abs(filler.blend))
-    field = _joined(field, _flesh(balls, planes), _FLESH_BLEND)  # type: ignore[assignment]
+    field = _joined(field, _flesh(balls, planes), _FLESH_BLEND)
     field[np.abs(field) < 1e-6] = 1e-6
     cells, triangles = marching_cubes(field, 0.0)[:2]
     # Simplified in the grid's own units, so that the face and the fingers keep more triangles.
