@@ -67,7 +67,9 @@ def test_the_patients_page_follows_as_the_operator_peels_and_cuts(stage):
     with chromium() as browser:
         operator = browser.new_page(viewport={"width": 900, "height": 480})
         patient = browser.new_page(viewport={"width": 300, "height": 400})
-        patient.add_init_script("""localStorage.setItem("myostage view", '{"overlay": true}')""")
+        # The ground forces' arrows have the colour of the top.
+        settings = json.dumps({"overlay": True, "forces": False})
+        patient.add_init_script(f"localStorage.setItem('myostage view', '{settings}')")
         for page, path in (operator, "/"), (patient, "/view"):
             page.set_default_timeout(PATIENCE)
             page.on("pageerror", lambda error: errors.append(error))
@@ -81,7 +83,6 @@ def test_the_patients_page_follows_as_the_operator_peels_and_cuts(stage):
         def press(name, shown, hidden):
             def seen():
                 found = shares(patient)
-                print(name, found, flush=True)
                 return all(found[n] > 0.003 for n in shown) and all(
                     found[n] < 0.001 for n in hidden
                 )
