@@ -9,11 +9,11 @@ from myostage.analysis.anatomy import Figure, body_frames, neutral_pose
 from myostage.analysis.layers import template
 from myostage.analysis.layers.template import Loft, Rod
 from myostage.model.model import Parts
-from myostage.model.transforms import X, about
+from myostage.model.transforms import X, Z, about
 from myostage.support.arrays import Floats, Ints
 
 _MM = 1e-3
-_HANGING = 0.17  # rad from the trunk
+_OUT, _AHEAD = 0.33, 0.14  # rad; an arm that cannot move is held clear of the trunk
 _LIMBS = ("thigh", "shank", "arm", "elbow", "forearm")
 
 
@@ -70,7 +70,7 @@ def find_seats(parts: Parts, spread: Floats) -> dict[str, Seat]:
                 origin, turn, shift = parent.standing(source), parent.turn, parent.shift
                 if name == "arm":
                     # A model with no arms carries their mass in its trunk. They hang still.
-                    turn = about(X, _HANGING * np.sign(scale[2])) @ turn
+                    turn = about(X, _OUT * np.sign(scale[2])) @ about(Z, -_AHEAD) @ turn
                     shift = shift + origin @ (parent.turn - turn)
                 seats[name + side] = Seat(name, parent.link, source, origin, scale, turn, shift)
             continue
