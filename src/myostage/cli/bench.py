@@ -34,6 +34,7 @@ def bench(
         os.environ[f"{library}_NUM_THREADS"] = "1"
     from myostage.bench import commands
     from myostage.bench.live import live_figures
+    from myostage.bench.sequence import sequence_figures
     from myostage.bench.stage import stage_figures
     from myostage.bench.subject import subject_figures
     from myostage.bench.versus_mujoco import versus_mujoco
@@ -50,6 +51,8 @@ def bench(
         figures["built_in"] = versus_mujoco()
         show("The stage", None)
         figures["stage"] = stage_figures()
+        show("A deck of slides", None)
+        figures["sequence"] = sequence_figures()
         show("Live sources", None)
         figures["live"] = live_figures()
         show("A recorded trial, and OpenSim", None)
@@ -145,6 +148,8 @@ def _print(figures: dict[str, Any]) -> None:
             f"s on the built-in body), and OpenSim's scale tool {subject['opensim_s']:.2f} s."
         )
     _print_stage(figures["stage"])
+    share = figures["sequence"]["compile_over_load"]
+    out.print(f"Compiling 200 slides takes {share:.2f} of the time to load the model")
     _print_live(figures["live"])
     if "start_up" in figures:
         first, later = figures["start_up"].values()

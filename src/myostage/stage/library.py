@@ -26,11 +26,15 @@ class Library:
     """Its methods are slow, and may be called from a worker thread, one at a time."""
 
     def __init__(
-        self, model: Model | None = None, geometry: Path | None = None, mass: float | None = None
+        self,
+        model: Model | None = None,
+        geometry: Path | None = None,
+        mass: float | None = None,
+        side: str | None = None,
     ) -> None:
         if geometry is not None and not geometry.is_dir():
             raise MyostageError(f"{geometry}: no such folder. Give the one that holds the meshes.")
-        self._model, self._geometry, self._mass = model, geometry, mass
+        self._model, self._geometry, self._mass, self._side = model, geometry, mass, side
 
     @cached_property
     def built_in(self) -> Figure:
@@ -64,7 +68,7 @@ class Library:
                 "second as a ghost."
             )
         motions = [
-            open_motion(each, self._model, lambda: self.built_in.model, self._mass)
+            open_motion(each, self._model, lambda: self.built_in.model, self._mass, self._side)
             for each in groups
         ]
         return [Clip(self.figure_of(motion.model, geometry), motion) for motion in motions]
