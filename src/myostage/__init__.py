@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from myostage.analysis.result import Result
     from myostage.analysis.subject.fitting import fit_subject
     from myostage.formats.trial import load_trial
+    from myostage.model.injury.kinds import Fracture, Palsy, Tear, Weakness
+    from myostage.model.injury.strength import strength
     from myostage.model.loading import load_model
     from myostage.model.model import Model
     from myostage.model.subject import Subject
@@ -23,41 +25,51 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "Analyzer",
+    "Fracture",
     "Frame",
     "Instant",
     "Load",
     "Model",
     "MyostageError",
+    "Palsy",
     "Result",
     "Sample",
     "Series",
     "Subject",
+    "Tear",
     "Trial",
+    "Weakness",
     "analyze",
     "analyze_many",
     "fit_subject",
     "load_model",
     "load_trial",
+    "strength",
 ]
 
 # Each name is imported on first use, so that `myostage --help` does not wait for numba.
 _HOMES = {
     "Analyzer": "analysis.live",
+    "Fracture": "model.injury.kinds",
     "Frame": "signals.trial",
     "Instant": "analysis.live",
     "Load": "signals.trial",
     "Model": "model.model",
     "MyostageError": "support.errors",
+    "Palsy": "model.injury.kinds",
     "Result": "analysis.result",
     "Sample": "signals.series",
     "Series": "signals.series",
     "Subject": "model.subject",
+    "Tear": "model.injury.kinds",
     "Trial": "signals.trial",
+    "Weakness": "model.injury.kinds",
     "analyze": "analysis.pipeline",
     "analyze_many": "analysis.batch",
     "fit_subject": "analysis.subject.fitting",
     "load_model": "model.loading",
     "load_trial": "formats.trial",
+    "strength": "model.injury.strength",
 }
 
 

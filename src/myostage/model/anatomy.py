@@ -26,7 +26,7 @@ class CoordinateName:
 
 def muscle_name(name: str) -> MuscleName:
     """A name that is not known is only tidied. Numbered lines of one name form a group."""
-    stem, side = _split_side(name)
+    stem, side = split_side(name)
     known = describe_muscle(_key(stem))
     if known:
         muscle, part = known
@@ -39,13 +39,13 @@ def muscle_name(name: str) -> MuscleName:
 
 def coordinate_name(name: str) -> CoordinateName:
     """The label names the positive direction only where models agree on it."""
-    stem, side = _split_side(name)
+    stem, side = split_side(name)
     label, region = describe_coordinate(_key(stem)) or (_tidied(stem), "other")
     region = f"{side} {region}" if side and region in _LIMBS else region
     return CoordinateName(_sided(label, side), region.capitalize())
 
 
-def _split_side(name: str) -> tuple[str, str]:
+def split_side(name: str) -> tuple[str, str]:
     for mark in _SIDE_MARKS:
         if found := re.search(mark, name, re.IGNORECASE):
             side = "right" if found[1][0] in "rR" else "left"

@@ -3,8 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
+from myostage.model.injury.file import parse_injured
 from myostage.model.model import Model, parts_of
 from myostage.model.osim.reader import read_osim
+from myostage.model.spec import SubjectSpec
 from myostage.model.subject import Subject, check_belongs, read_subject
 from myostage.support.errors import MyostageError
 from myostage.support.files import PathLike, find_beside, open_text
@@ -15,22 +17,41 @@ _EXPECTED = f"an .osim or MJCF model, a subject, or the name {BUILT_IN}"
 
 
 def load_model(path_or_name: PathLike | None = None) -> Model:
-    """Load an `.osim` or MJCF model, a saved subject or, with no argument, the built-in body."""
+    """Load an `.osim` or MJCF model, a saved subject or injured model, or the built-in body."""
     if path_or_name is None or path_or_name == BUILT_IN:
         return _generic(None)
     path = Path(path_or_name)
     with open_text(path, _EXPECTED) as file:
-        is_subject = file.read(100).lstrip().startswith("{")
-    if not is_subject:
+        start = file.read(100)
+        text = start + file.read() if start.lstrip().startswith("{") else None
+    if text is None:
         return _generic(path)
-    fit = read_subject(path)
-    source = fit.model_file and find_beside(path, fit.model_file)
-    if source is None and fit.model_file:
+    injured = parse_injured(text, path)
+    if injured is None:
+        return _subject(read_subject(path), path)
+    if injured.subject:
+        healthy: Model = _subject(injured.subject, path)
+    else:
+        healthy = _generic(_source(injured.model_file, path, "rests on", "this file"))
+    try:
+        return healthy.with_injuries(injured.injuries)
+    except MyostageError as error:
+        raise MyostageError(f"{path}: {error}") from None
+
+
+def _source(named: str | None, path: Path, rests: str, what: str) -> Path | None:
+    source = find_beside(path, named) if named else None
+    if source is None and named:
         raise MyostageError(
-            f"{path} was fitted on the model {fit.model_file}, which is no longer there. Put a "
-            "copy of it beside the subject."
+            f"{path} {rests} the model {named}, which is no longer there. Put a copy of it "
+            f"beside {what}."
         )
-    generic = _generic(source or None)
+    return source
+
+
+def _subject(fit: SubjectSpec, path: Path) -> Subject:
+    source = _source(fit.model_file, path, "was fitted on", "the subject")
+    generic = _generic(source)
     check_belongs(fit, parts_of(generic).spec, path)
     return Subject(generic, replace(fit, model_file=str(source.resolve()) if source else None))
 

@@ -2,18 +2,24 @@
 
 import copy
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 
+from myostage.model.injury.damage import Damage, assess
+from myostage.model.injury.file import write_injured
+from myostage.model.injury.kinds import Injury
 from myostage.model.musculature import build_muscles
 from myostage.model.skeleton import Skeleton, build_skeleton
 from myostage.model.solver import Solver
 from myostage.model.spec import ModelSpec
 from myostage.support.arrays import Floats
 from myostage.support.errors import MyostageError, unknown_name
+from myostage.support.files import PathLike, replacing
 
 # A joint whose muscles' moments have a root sum of squares under this gets a reserve below 1 N m.
 _WEAK_JOINT = 4.0  # N m
@@ -55,6 +61,28 @@ class Model:
     @property
     def marker_names(self) -> list[str]:
         return list(self._parts.spec.markers)
+
+    @property
+    def injuries(self) -> tuple[Injury, ...]:
+        return self._parts.spec.injuries
+
+    def with_injuries(self, injuries: Iterable[Injury]) -> Self:
+        """The same body with these injuries in place of its own. With none, it is healthy."""
+        model = copy.copy(self)
+        model._parts = self._parts.with_injuries(injuries)
+        return model
+
+    def save(self, path: PathLike) -> None:
+        """Write the injuries as JSON. It names the model's file, and does not hold the model."""
+        path = Path(path)
+        source = self._parts.spec.source
+        if source is not None and path.resolve() == source.resolve():
+            raise MyostageError(f"{path} is the model's own file. Save under another name.")
+        with replacing(path.parent, [path.name], []) as drafts:
+            self._write(drafts[path.name])
+
+    def _write(self, path: Path) -> None:
+        write_injured(path, self._parts.spec)
 
     def muscle_lengths(self, pose: Mapping[str, float] | None = None) -> Floats:
         """Each muscle's length from origin to insertion, in metres, in `muscle_names` order."""
@@ -130,11 +158,25 @@ class Parts:
         self.unmeasured_muscles = np.flatnonzero([m.name in unseen for m in spec.muscles])
 
     def skeleton_solver(self) -> Solver:
-        """A solver for everything but sharing loads among muscles."""
+        """A solver for everything but sharing loads among muscles. Its muscles are healthy."""
         return Solver(self.tree, self.muscles)
 
     def solver(self) -> Solver:
-        return Solver(self.tree, self.muscles._replace(reserve_scale=self.reserve_scale))
+        muscles = self.damage.weaken(self.muscles) if self.spec.injuries else self.muscles
+        return Solver(self.tree, muscles._replace(reserve_scale=self.reserve_scale))
+
+    @cached_property
+    def damage(self) -> Damage:
+        return assess(self.spec, self.spec.injuries)
+
+    def with_injuries(self, injuries: Iterable[Injury]) -> "Parts":
+        """It shares every array with this one, so it is quick to make."""
+        if isinstance(injuries, str) or not isinstance(injuries, Iterable):
+            raise MyostageError(f"Expected a list of injuries but got {injuries!r}.")
+        parts = copy.copy(self)
+        parts.spec = replace(self.spec, injuries=tuple(injuries))
+        parts.damage = assess(parts.spec, parts.spec.injuries)
+        return parts
 
     @cached_property
     def reserve_scale(self) -> Floats:

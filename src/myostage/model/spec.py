@@ -10,6 +10,7 @@ from msgspec import Meta
 
 from myostage.model.force_laws import ForceLaw
 from myostage.model.functions import IDENTITY, Function
+from myostage.model.injury.kinds import Injury
 from myostage.support.arrays import Floats, Ints
 
 GROUND = "ground"
@@ -189,3 +190,4 @@ class ModelSpec:
     changes: list[str] = field(default_factory=list)  # how this differs from the file
     meshes: list[MeshSpec] = field(default_factory=list)
     subject: SubjectSpec | None = None  # how it was fitted to a person
+    injuries: tuple[Injury, ...] = ()  # `muscles` stay as they were in health

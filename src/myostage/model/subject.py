@@ -8,12 +8,13 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from myostage.model.injury.file import write_injured
 from myostage.model.model import Model, Parts, parts_of
 from myostage.model.musculature import lengthen
 from myostage.model.scaling import Stretch
 from myostage.model.spec import ModelSpec, Motion, SubjectSpec
 from myostage.support.errors import MyostageError, listed
-from myostage.support.files import PathLike, open_text, replacing
+from myostage.support.files import open_text
 
 VERSION = 1
 FILE_NAME = "subject.json"
@@ -51,15 +52,16 @@ class Subject(Model):
     def __repr__(self) -> str:
         return f"<Subject on {self.name!r}: {self.mass:.1f} kg, {len(self.marker_names)} markers>"
 
-    def save(self, path: PathLike) -> None:
-        """Write the fit as JSON. It names the generic model's file, and does not hold the model."""
-        path = Path(path)
-        with replacing(path.parent, [path.name], []) as drafts:
-            write_subject(drafts[path.name], self._parts.spec)
+    def _write(self, path: Path) -> None:
+        (write_injured if self.injuries else write_subject)(path, self._parts.spec)
 
 
 def generic_of(model: Model) -> Model:
-    return model._generic if isinstance(model, Subject) else model
+    """It keeps the injuries, so that fitting it again does too."""
+    if not isinstance(model, Subject):
+        return model
+    generic = model._generic
+    return generic if generic.injuries == model.injuries else generic.with_injuries(model.injuries)
 
 
 def describe_subject(spec: ModelSpec) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""Injuries as plain data, what they do to a model, and the strength that remains."""
