@@ -87,7 +87,7 @@ def test_unknown_muscles_are_tidied_and_grouped_by_number():
 
 
 def assert_known_and_distinct(muscles, coordinates):
-    known = [anatomy.describe_muscle(anatomy._key(anatomy._split_side(n)[0])) for n in muscles]
+    known = [anatomy.describe_muscle(anatomy._key(anatomy.split_side(n)[0])) for n in muscles]
     assert [name for name, found in zip(muscles, known, strict=True) if not found] == []
     assert [name for name in coordinates if coordinate_name(name).region == "Other"] == []
     assert len({muscle_name(name).label for name in muscles}) == len(muscles)
