@@ -27,7 +27,7 @@ def test_activations_are_the_optimum_from_any_warm_start(name, vigour, request):
         motion[0] = solver.channels(np.array([list(random_pose(model, random).values())]))
         activations = solver.solve(motion).activations[0]
         a = (solver.paths.arms[:, rows] * solver.paths.muscles["capacity"][:, None] / scale).T
-        b = solver._demand[rows] / scale
+        b = solver.demand[rows] / scale
         # At the optimum, no muscle can lower the cost by moving within its bounds.
         descent = a.T @ (b - a @ activations)
         best = np.clip(descent, table["floor"], table["ceiling"])

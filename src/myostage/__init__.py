@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from myostage.analysis.batch import analyze_many
+    from myostage.analysis.injury.edited import edit_motion
     from myostage.analysis.live import Analyzer, Instant
     from myostage.analysis.pipeline import analyze
     from myostage.analysis.result import Result
@@ -41,6 +42,7 @@ __all__ = [
     "Weakness",
     "analyze",
     "analyze_many",
+    "edit_motion",
     "fit_subject",
     "load_model",
     "load_trial",
@@ -66,6 +68,7 @@ _HOMES = {
     "Weakness": "model.injury.kinds",
     "analyze": "analysis.pipeline",
     "analyze_many": "analysis.batch",
+    "edit_motion": "analysis.injury.edited",
     "fit_subject": "analysis.subject.fitting",
     "load_model": "model.loading",
     "load_trial": "formats.trial",

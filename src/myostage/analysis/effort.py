@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from myostage.analysis.feet import Feet
+from myostage.analysis.injury.consequences import CHECK, NOT_POSSIBLE
 from myostage.analysis.motion import Motion, motion_of
 from myostage.analysis.pipeline import analyze
 from myostage.analysis.record import FLAGS
@@ -56,6 +57,7 @@ def analysed(
     elif not trial.loads and parts.floats:
         # The checks on balance and strength would only report the missing forces again.
         checks = [check for check in result.summary["checks"] if not check["passed"]]
+        checks = [check for check in checks if check["name"] != CHECK]
         moot = {check["finding"] for check in checks if "marker" not in check["name"].lower()}
         motion.notes = [note for note in motion.notes if note not in moot]
         motion.notes = [note for note in motion.notes if FLAGS["unsupported"] not in note]
@@ -95,13 +97,15 @@ def with_effort(motion: Motion, loads: Sequence[LoadRecord] = ()) -> Motion:
         notes = [note for note in found.notes if FLAGS["at_limit"] not in note]
         if motion.model.muscle_names:
             notes.insert(0, "Muscle activity was estimated from the motion, not measured.")
+    cannot = [label for label in found.labels if label[2].startswith(NOT_POSSIBLE)]
     return replace(
         motion,
         moments=motion.moments or found.moments,
         activations=motion.activations if given else found.activations,
         forces=motion.forces if given else found.forces,
         ground=found.ground,
-        labels=motion.labels or found.labels,
+        labels=[*motion.labels, *cannot] if motion.labels else found.labels,
+        loading=found.loading,
         notes=[*motion.notes, *notes],
     )
 

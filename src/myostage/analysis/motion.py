@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from myostage.analysis.result import Result
+from myostage.analysis.injury.consequences import injury_labels
+from myostage.analysis.injury.course import Loading
+from myostage.analysis.result import Result, loading_of
 from myostage.model.model import Model, parts_of
 from myostage.signals.series import Series
 from myostage.signals.trial import Trial
@@ -39,6 +41,7 @@ class Motion:
     labels: list[tuple[float, float, str]] = field(default_factory=list)  # start, end, text
     notes: list[str] = field(default_factory=list)  # what was guessed, estimated or left out
     synthesised: bool = False
+    loading: Loading | None = None  # if it was analysed here
 
 
 def force_labels(summary: Mapping[str, Any]) -> list[tuple[float, float, str]]:
@@ -85,6 +88,7 @@ def motion_of(trial: Trial, result: Result) -> Motion:
         result.forces,
         markers=markers,
         ground=None if loads is None else np.ascontiguousarray(loads[:, :, [1, 0]]),
-        labels=[] if loads is None else force_labels(summary),
+        labels=injury_labels(summary, [] if loads is None else force_labels(summary)),
+        loading=loading_of(result),
         notes=[*failed, *summary["notes"]],
     )

@@ -10,10 +10,12 @@ from myostage.analysis.effort import analysed, with_effort
 from myostage.analysis.from_bvh import bvh_motion
 from myostage.analysis.from_dflow import dflow_motion
 from myostage.analysis.from_tables import read_summary, still_motion, table_motion
+from myostage.analysis.injury.consequences import without_injury
 from myostage.analysis.motion import Motion
 from myostage.analysis.motion_files import MotionFiles, group_motions
 from myostage.formats.kinds import Kind
 from myostage.formats.trial import load_trial
+from myostage.model.injury.file import saved_injuries
 from myostage.model.loading import BUILT_IN, load_model
 from myostage.model.model import Model, parts_of
 from myostage.model.subject import FILE_NAME
@@ -90,9 +92,14 @@ def _open_trial(
     summary = read_summary(summary_file) if summary_file else None
     if model is None and summary_file and summary:
         model = _named_model(summary_file, summary, built_in, files.notes)
+        if model and summary.get("injury"):
+            model = model.with_injuries(saved_injuries(summary["injury"], summary_file))
     model = model or _model_beside(lead, trial, files.notes) or built_in()
     if not markers:
         moments, muscles = files.one(Kind.MOMENTS), files.all(Kind.MUSCLES)
+        if model.injuries and (moments or muscles):
+            files.notes.append("Moments and muscle forces were worked out again for the injury.")
+            moments, muscles, summary = None, [], summary and without_injury(summary)
         return table_motion(model, trial, moments, muscles, summary)
     motion = analysed(model, trial, load_trial(files.static) if files.static else None, mass)
     # Stamps in a file are rounded, and a motion's are even.

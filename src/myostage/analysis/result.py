@@ -12,6 +12,7 @@ import numpy as np
 from myostage.analysis.emg import Channel, compare
 from myostage.analysis.feet import Feet
 from myostage.analysis.gait import Gait, find_gait
+from myostage.analysis.injury.course import Loading
 from myostage.analysis.loads import load_labels, on_the_floor
 from myostage.analysis.record import Naming, Record
 from myostage.analysis.soundness import unsound
@@ -61,6 +62,7 @@ class Result:
         self._trial = replace(trial, markers=None, angles=None)
         self._parts, self._moment_labels = parts, naming.moments.labels
         self._loaded_bodies, self._wrenches = record.loaded_bodies, record.wrenches
+        self._loading = Loading.of(record, 0.0 if summary["causal"] else summary["cutoff_hz"])
 
     def __repr__(self) -> str:
         verdict = "passed" if self._summary["passed"] else "did not pass"
@@ -139,3 +141,7 @@ class Result:
 def verdict_of(result: Result) -> dict[str, Any]:
     """The summary without gait and EMG, which take time to work out."""
     return result._summary
+
+
+def loading_of(result: Result) -> Loading:
+    return result._loading

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from myostage.analysis.causal import replay
 from myostage.analysis.floor import Setting
 from myostage.analysis.ground_survey import survey_afterwards
+from myostage.analysis.injury.consequences import add_to_summary, consequences
+from myostage.analysis.injury.course import Loading
 from myostage.analysis.record import Naming
 from myostage.analysis.result import Result
 from myostage.analysis.stream import Stream
@@ -90,6 +92,9 @@ def analyze_as_given(
         **judge(parts, naming, record),
         **describe_subject(parts.spec),
     }
+    if model.injuries:
+        loading = Loading.of(record, 0.0 if causal else cutoff)
+        add_to_summary(summary, consequences(parts, record.time, record.angles, loading))
     record.outputs.activations[:, parts.unmeasured_muscles] = math.nan
     record.outputs.forces[:, parts.unmeasured_muscles] = math.nan
     progress(1.0)

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import myostage
-from myostage.cli import analyze, bench, convert, model, stage
+from myostage.cli import analyze, bench, convert, injure, model, stage
 from myostage.cli.output import err
 from myostage.support.errors import MyostageError
 
@@ -17,6 +17,7 @@ app.command()(stage.demo)
 app.command()(stage.play)
 app.command()(analyze.analyze)
 app.command()(convert.convert)
+app.command()(injure.injure)
 app.command()(bench.bench)
 app.add_typer(model.app, name="model")
 

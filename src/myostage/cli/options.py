@@ -15,7 +15,7 @@ def _option(panel: str, metavar: str | None, text: str, *names: str) -> Any:
 
 Model = Annotated[
     str | None,
-    _option(_SUBJECT, "FILE", "An .osim or MJCF model, or a subject.json. Else the built-in body."),
+    _option(_SUBJECT, "FILE", "An .osim, MJCF, subject or injured model. Else the built-in body."),
 ]
 Static = Annotated[
     Path | None, _option(_SUBJECT, "FILE", "A trial of standing, to fit the model to.")

@@ -72,7 +72,7 @@ class Thelen(ForceLaw):
         return np.where(speed <= 0, concentric, eccentric)
 
 
-def _rounded(x: Floats, knots: list[tuple[float, float, float]], curviness: list[float]) -> Floats:
+def rounded(x: Floats, knots: list[tuple[float, float, float]], curviness: list[float]) -> Floats:
     """A curve through knots (x, y, slope), each corner between two being a quintic Bezier."""
     u = np.linspace(0, 1, 400)[:, None]
     basis = np.hstack([math.comb(5, k) * u**k * (1 - u) ** (5 - k) for k in range(6)])
@@ -124,7 +124,7 @@ class Millard(ForceLaw):
             (self.longest, self.least_force, 0.0),
         ]
         works = (cosine > math.cos(self.steepest)) & (length > self.shortest)
-        return np.where(works, _rounded(length, knots, [1.0] * 5), 0.0)
+        return np.where(works, rounded(length, knots, [1.0] * 5), 0.0)
 
     def by_speed(self, speed: Floats) -> Floats:
         concentric = 0.05 * (self.concentric_slope + self.concentric_end_slope)
@@ -137,7 +137,7 @@ class Millard(ForceLaw):
             (1.0, self.eccentric_force, self.eccentric_end_slope),
         ]
         curviness = [self.concentric_curviness] * 2 + [self.eccentric_curviness] * 2
-        return _rounded(speed, knots, curviness)
+        return rounded(speed, knots, curviness)
 
 
 @dataclass(frozen=True)

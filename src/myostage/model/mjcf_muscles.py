@@ -6,7 +6,7 @@ import mujoco
 import numpy as np
 
 from myostage.kernels import layout
-from myostage.model import force_laws, transforms
+from myostage.model import force_laws, passive, transforms
 from myostage.model.spec import MuscleSpec, PointSpec, Station, WrapSpec
 from myostage.support.arrays import Floats
 from myostage.support.errors import MyostageError
@@ -53,7 +53,14 @@ def _muscle(model: Any, a: int, name: str, seats: Seats, label: str) -> MuscleSp
         top_speed=float(speed),
         floor=float(np.clip(floor, 0, 1)),
         ceiling=float(np.clip(ceiling, 0, 1)),
+        passive=_passive(model, a),
     )
+
+
+def _passive(model: Any, a: int) -> passive.Parabola | None:
+    if model.actuator_biastype[a] != mujoco.mjtBias.mjBIAS_MUSCLE:
+        return None
+    return passive.Parabola(*model.actuator_biasprm[a, [5, 7]].tolist())
 
 
 def _path(

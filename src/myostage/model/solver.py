@@ -20,7 +20,7 @@ class Solver:
         self.paths = layout.new_paths(tree, muscles)
         self.channel_count = len(tree.coordinates) + 4 * len(tree.balls)
         self._balance = layout.new_balance(muscles)
-        self._demand = np.zeros(layout.axis_count(tree))
+        self.demand = np.zeros(layout.axis_count(tree))  # by axis, for the last frame solved
         self._last_channels = np.zeros(self.channel_count)
 
     def locate(self, q: Floats, stations: Records) -> Floats:
@@ -53,7 +53,7 @@ class Solver:
             self.pose,
             self.paths,
             self._balance,
-            self._demand,
+            self.demand,
             motion,
             loaded,
             np.zeros((count, 0, 6)) if loads is None else loads,

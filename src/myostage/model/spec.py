@@ -11,6 +11,7 @@ from msgspec import Meta
 from myostage.model.force_laws import ForceLaw
 from myostage.model.functions import IDENTITY, Function
 from myostage.model.injury.kinds import Injury
+from myostage.model.passive import PassiveLaw
 from myostage.support.arrays import Floats, Ints
 
 GROUND = "ground"
@@ -108,6 +109,7 @@ class MuscleSpec:
     top_speed: float  # fibre lengths a second
     floor: float  # least and greatest activation
     ceiling: float = 1.0
+    passive: PassiveLaw | None = None
 
 
 @dataclass(frozen=True, eq=False)

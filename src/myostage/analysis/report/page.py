@@ -57,7 +57,7 @@ def render(result: "Result", parts: Parts, gait: Gait, channels: list[Channel]) 
             if quantity.cyclic and (chart := charts.over_cycle(quantity)):
                 section.cycle.append(chart)
     unmeasured = summary.get("unmeasured_muscles") or []
-    return _template().render(
+    return template("report.html").render(
         version=myostage.__version__,
         s=summary,
         time=quality.time[[0, -1]],
@@ -94,7 +94,7 @@ def _errors(result: "Result", parts: Parts, any_sound: bool) -> Iterator[Quantit
 
 
 @cache
-def _template() -> Template:
+def template(name: str) -> Template:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -103,4 +103,4 @@ def _template() -> Template:
         lstrip_blocks=True,
     )
     environment.filters |= {"number": drawing.number, "listed": listed}
-    return environment.get_template("report.html")
+    return environment.get_template(name)

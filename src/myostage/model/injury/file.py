@@ -12,7 +12,6 @@ from myostage.support.errors import MyostageError
 
 KIND = "injured model"
 VERSION = 1
-FILE_NAME = "injured.json"
 
 
 @dataclass
@@ -47,3 +46,12 @@ def parse_injured(text: str, path: Path) -> InjuredSpec | None:
         ) from None
     except MyostageError as error:
         raise MyostageError(f"{path}: {error}") from None
+
+
+def saved_injuries(entry: object, path: Path) -> list[Injury]:
+    """From the `injury` entry of an analysis summary."""
+    try:
+        found = entry.get("injuries") if isinstance(entry, dict) else None
+        return msgspec.convert(found, list[Injury])
+    except msgspec.MsgspecError as error:
+        raise MyostageError(f"{path}: its injuries are damaged ({error}). Analyse again.") from None

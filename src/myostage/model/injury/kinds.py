@@ -22,7 +22,7 @@ class _Injury(msgspec.Struct, frozen=True, tag_field="kind", forbid_unknown_fiel
         msgspec.structs.force_setattr(self, name, value)
 
 
-class Tear(_Injury, tag="tear"):
+class Tear(_Injury, frozen=True, tag="tear"):
     """`muscle` is one of a model's lines, such as BIClong_r, or a whole one: "left deltoid"."""
 
     muscle: str
@@ -35,7 +35,7 @@ class Tear(_Injury, tag="tear"):
         return f"Tear of {self.muscle}, {_extent(self.share)}"
 
 
-class Palsy(_Injury, tag="palsy"):
+class Palsy(_Injury, frozen=True, tag="palsy"):
     """The muscles that a nerve supplies beyond `level`, which is its usual site unless given."""
 
     nerve: str
@@ -54,7 +54,7 @@ class Palsy(_Injury, tag="palsy"):
         return f"Palsy of {where}, {_extent(self.share)}"
 
 
-class Fracture(_Injury, tag="fracture"):
+class Fracture(_Injury, frozen=True, tag="fracture"):
     """`bone` is one of a model's bodies, and `share` is of its cross-section."""
 
     bone: str
@@ -67,7 +67,7 @@ class Fracture(_Injury, tag="fracture"):
         return f"Fracture of {self.bone}, {_extent(self.share)}"
 
 
-class Weakness(_Injury, tag="weakness"):
+class Weakness(_Injury, frozen=True, tag="weakness"):
     """Every muscle of one side loses a share of its active force, as after a stroke."""
 
     side: str
@@ -81,7 +81,7 @@ class Weakness(_Injury, tag="weakness"):
         return f"Weakness of the {self.side} side, {100 * self.share:.3g}% lost"
 
 
-class Wound(_Injury, tag="wound"):
+class Wound(_Injury, frozen=True, tag="wound"):
     """A penetrating wound, with what it was found to damage in the pose in which it was made.
 
     Its line starts at `entry` and runs `depth` metres along `direction`, in the frame of `body`.

@@ -12,6 +12,7 @@ from myostage.model.osim import default_curves
 from myostage.model.osim.components import ORIGIN, Components
 from myostage.model.osim.functions import function_in
 from myostage.model.osim.old_thelen import old_thelen
+from myostage.model.osim.passive import passive_law
 from myostage.model.spec import Motion, MuscleSpec, PointSpec, WrapSpec
 from myostage.support.errors import unknown_name
 from myostage.support.xmltree import Node
@@ -77,11 +78,12 @@ class MuscleReader:
         if not 0 <= strength < math.inf:
             raise node.error(f"has a maximum force of {strength:g}. Give newtons, zero or more.")
         floor, ceiling = _activation_range(node)
+        law = _law(node)
         return MuscleSpec(
             node.name,
             points,
             [self._wrap(use, len(points)) for use in uses],
-            _law(node),
+            law,
             strength,
             node.positive("optimal_fiber_length", 0.1),
             node.number("tendon_slack_length", 0.2),
@@ -89,6 +91,7 @@ class MuscleReader:
             node.positive("max_contraction_velocity", 10.0),
             floor,
             ceiling,
+            passive_law(node, law),
         )
 
     def _point(self, node: Node) -> PointSpec:
