@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from myostage.model.subject import Subject
     from myostage.signals.series import Sample, Series
     from myostage.signals.trial import Frame, Load, Trial
+    from myostage.stage.live.entry import Live
+    from myostage.streams.client import StageClient
     from myostage.support.errors import MyostageError
 
 __version__ = "0.1.0"
@@ -29,6 +31,7 @@ __all__ = [
     "Fracture",
     "Frame",
     "Instant",
+    "Live",
     "Load",
     "Model",
     "MyostageError",
@@ -36,6 +39,7 @@ __all__ = [
     "Result",
     "Sample",
     "Series",
+    "StageClient",
     "Subject",
     "Tear",
     "Trial",
@@ -55,6 +59,7 @@ _HOMES = {
     "Fracture": "model.injury.kinds",
     "Frame": "signals.trial",
     "Instant": "analysis.live",
+    "Live": "stage.live.entry",
     "Load": "signals.trial",
     "Model": "model.model",
     "MyostageError": "support.errors",
@@ -62,6 +67,7 @@ _HOMES = {
     "Result": "analysis.result",
     "Sample": "signals.series",
     "Series": "signals.series",
+    "StageClient": "streams.client",
     "Subject": "model.subject",
     "Tear": "model.injury.kinds",
     "Trial": "signals.trial",

@@ -28,9 +28,9 @@ def load_model(path_or_name: PathLike | None = None) -> Model:
         return _generic(path)
     injured = parse_injured(text, path)
     if injured is None:
-        return _subject(read_subject(path), path)
+        return subject_of(read_subject(path), path)
     if injured.subject:
-        healthy: Model = _subject(injured.subject, path)
+        healthy: Model = subject_of(injured.subject, path)
     else:
         healthy = _generic(_source(injured.model_file, path, "rests on", "this file"))
     try:
@@ -49,7 +49,8 @@ def _source(named: str | None, path: Path, rests: str, what: str) -> Path | None
     return source
 
 
-def _subject(fit: SubjectSpec, path: Path) -> Subject:
+def subject_of(fit: SubjectSpec, path: Path) -> Subject:
+    """`path` is the file that held the fit."""
     source = _source(fit.model_file, path, "was fitted on", "the subject")
     generic = _generic(source)
     check_belongs(fit, parts_of(generic).spec, path)
