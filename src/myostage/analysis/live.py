@@ -19,7 +19,9 @@ from myostage.support.arrays import Floats
 class Instant:
     """One frame's results by name. They describe the body `Analyzer.delay` seconds before `time`.
 
-    `flags` holds the names of the columns of `Result.quality` that apply to this frame.
+    `flags` holds the names of the columns of `Result.quality` that apply to this frame. For an
+    injured model, `impossible` names the movements that it cannot make, and `compensating` the
+    muscles that work harder than in health. Both are renewed ten times a second.
     """
 
     time: float
@@ -31,6 +33,8 @@ class Instant:
     reserves: Sample
     flags: frozenset[str]
     _ground_forces: Callable[[], Sample] = field(repr=False, compare=False)
+    impossible: tuple[str, ...] = ()
+    compensating: tuple[str, ...] = ()
 
     @cached_property
     def ground_forces(self) -> Sample:
@@ -88,6 +92,9 @@ def instant_of(
     naming = stream.naming
     if len(unmeasured := stream.unmeasured_muscles):
         out.activations[0, unmeasured] = out.forces[0, unmeasured] = np.nan
+    if watch := stream.watch:
+        unseen = stream.tracker.unmeasured if stream.tracker else ~stream.free
+        watch.see(time, stream.solved, out, flags, unseen)
     return Instant(
         time,
         Sample(naming.angles, angles[0]),
@@ -98,4 +105,6 @@ def instant_of(
         Sample(naming.reserves, out.reserves[0, naming.balanced]),
         frozenset(flags),
         stream.ground_forces(),
+        watch.impossible if watch else (),
+        watch.compensating if watch else (),
     )

@@ -9,6 +9,7 @@ import numpy as np
 from myostage.analysis.floor import Setting
 from myostage.analysis.ground import ground_for
 from myostage.analysis.ground_live import LiveGround
+from myostage.analysis.injury.watch import Watch
 from myostage.analysis.live_input import Clock, Ticks, check_frame, positions_of
 from myostage.analysis.live_loads import LiveLoads
 from myostage.analysis.loads import load_sample
@@ -20,7 +21,7 @@ from myostage.model.model import Parts
 from myostage.signals.filters import CausalFilter, causal_delay, check_cutoff
 from myostage.signals.series import Sample
 from myostage.signals.trial import Frame, Tracking
-from myostage.support.arrays import Bools, Floats
+from myostage.support.arrays import Bools, Floats, Ints
 from myostage.support.errors import MyostageError
 
 _LONGEST_SILENCE = 0.25  # s; after a longer one the filter starts again from rest
@@ -50,6 +51,8 @@ class Stream:
         self.loads = LiveLoads(parts, rate, cutoff, force_cutoff, setting.plates)
         ground, self._setting = ground_for(parts, self.solver), setting
         self.ground = None if ground is None else LiveGround(ground, setting, rate)
+        self.watch = Watch(parts) if parts.spec.injuries else None
+        self.solved: tuple[Floats, Ints, Floats] | None = None  # what the solver was last given
         self.tracker: Tracker | None = None
         self._tracking: Tracking | None = None
         self._offered: set[str] = set()
@@ -173,7 +176,8 @@ class Stream:
         self.wrenches = self.loads.advance(self._last_wrenches, frames).copy()
         motion = np.ascontiguousarray(state[:, None, :count])
         estimated = self._estimate(motion, unmeasured, time - self._started_at >= self._settling)
-        out = self.solver.solve(motion, self.loads.links, self.wrenches)
+        self.solved = motion, self.loads.links, self.wrenches
+        out = self.solver.solve(*self.solved)
         angles = self.solver.pose.coordinates["value"][None].copy()
         x, y = state[0, count:].reshape(2, -1)
         angles[0, naming.planes], angles[0, naming.elevations] = np.arctan2(y, x), np.hypot(x, y)

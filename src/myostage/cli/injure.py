@@ -102,18 +102,16 @@ def _shares(given: list[str] | None, flag: str) -> list[tuple[str, list[float]]]
 
 
 def _sided(name: str, side: str) -> str:
-    from myostage.model.anatomy import split_side
+    from myostage.model.anatomy import named_side
 
-    return (
-        name if side == "right" or split_side(name.rstrip(")").replace("(", ""))[1] else f"{name}_l"
-    )
+    return name if side == "right" or named_side(name)[1] else f"{name}_l"
 
 
 def _palsy(text: str, side: str, share: list[float]) -> "Injury":
-    from myostage.model.anatomy import split_side
+    from myostage.model.anatomy import named_side
 
     name, _, level = text.partition(":")
-    nerve, own = split_side(name.strip())
+    nerve, own = named_side(name)
     palsy: Injury = myostage.Palsy(nerve, own or side, level.strip(), *share)
     return palsy
 
@@ -147,6 +145,8 @@ def _pose(model: "Model", given: list[str] | None, side: str) -> dict[str, float
 def _print(model: "Model", facts: dict[str, Any]) -> None:
     for injury in model.injuries:
         out.print(f"{injury}.", soft_wrap=True)
+    for bone, left in facts["bones"].items():
+        out.print(f"{bone} can pass on {left:.0%} of its load.", soft_wrap=True)
     if not facts["movements"]:
         out.print("No movement loses strength." if model.injuries else "No injury was given.")
         return

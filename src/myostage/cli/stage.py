@@ -106,6 +106,12 @@ def play(
         list[Path] | None,
         Option(metavar="FILE", help="A second motion, shown translucent. Repeat for more files."),
     ] = None,
+    edit: Annotated[
+        bool,
+        Option(
+            "--edit", help="Alter the motion for an injured --model. The original is the ghost."
+        ),
+    ] = False,
     port: Port = None,
     no_browser: NoBrowser = False,
     lan: Lan = False,
@@ -113,10 +119,14 @@ def play(
     """Play a motion on the stage. If the files hold two, the second is a ghost."""
     with progress_bar() as show:
         show("Reading", None)
+        from myostage.stage.edited import with_edit
         from myostage.stage.library import Library
 
         library = Library(None if model is None else myostage.load_model(model), geometry, mass)
         clips = library.open(files)
         if ghost:
             clips = [clips[0], library.open(ghost)[0]]
+        if edit:
+            show("Editing", None)
+            clips = with_edit(clips)
     serve(library, clips, port, lan, no_browser)

@@ -53,6 +53,11 @@ def split_side(name: str) -> tuple[str, str]:
     return name, ""
 
 
+def named_side(text: str) -> tuple[str, str]:
+    """The same for what a person types, such as "Deltoid (left)"."""
+    return split_side(re.sub(r"[()]", "", text).strip())
+
+
 def _sided(text: str, side: str) -> str:
     return f"{text} ({side})" if side else text
 

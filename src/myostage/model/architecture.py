@@ -37,7 +37,7 @@ _LINES = {
     # Round figures of the size that anatomical studies give, not checked against any one of them.
     ESTIMATED: """
         SUPSP 7 7; INFSP 8 18; SUBSC 9 20; TMIN 7 24; TMAJ 16 16; PECM1 14 17; PECM2 14 25;
-        PECM3 14 25; LAT1 25 25; LAT2 23 20; LAT3 28 20; CORB 9 0; ANC 3 0; SUP 3 0; PQ 3 10;
+        PECM3 14 25; LAT1 25 25; LAT2 23 20; LAT3 28 20; CORB 9 0; ANC 2 0; SUP 3 0; PQ 3 10;
         OP 4 5""",
 }
 _TABLE = {

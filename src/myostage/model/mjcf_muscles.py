@@ -35,7 +35,7 @@ def _muscle(model: Any, a: int, name: str, seats: Seats, label: str) -> MuscleSp
     if model.actuator_trntype[a] != mujoco.mjtTrn.mjTRN_TENDON or model.actuator_gear[a, 0] != 1:
         raise MyostageError(f"{label} is not supported. Put it on a spatial tendon, with gear 1.")
     points, wraps = _path(model, model.actuator_trnid[a, 0], seats, label)
-    low, high, force, scale, shortest, longest, speed, _, eccentric = model.actuator_gainprm[a, :9]
+    low, high, _, _, shortest, longest, speed, _, eccentric = model.actuator_gainprm[a, :9]
     start, end = model.actuator_lengthrange[a]
     if not (end > start and high > low):
         raise MyostageError(f"{label} has an empty range or lengthrange. Give it both.")
@@ -46,7 +46,7 @@ def _muscle(model: Any, a: int, name: str, seats: Seats, label: str) -> MuscleSp
         points,
         wraps,
         force_laws.MuJoCo(float(shortest), float(longest), float(eccentric)),
-        max_force=float(force if force >= 0 else scale / max(model.actuator_acc0[a], 1e-15)),
+        max_force=_force(model, a, model.actuator_gainprm[a].tolist()),
         fibre_length=fibre,
         slack_length=float(start - low * fibre),
         pennation=0.0,
@@ -60,7 +60,15 @@ def _muscle(model: Any, a: int, name: str, seats: Seats, label: str) -> MuscleSp
 def _passive(model: Any, a: int) -> passive.Parabola | None:
     if model.actuator_biastype[a] != mujoco.mjtBias.mjBIAS_MUSCLE:
         return None
-    return passive.Parabola(*model.actuator_biasprm[a, [5, 7]].tolist())
+    own, active = model.actuator_biasprm[a].tolist(), model.actuator_gainprm[a].tolist()
+    slope = (own[1] - own[0]) / (active[1] - active[0])
+    gain = own[7] * _force(model, a, own) / max(_force(model, a, active), 1e-15)
+    return passive.Parabola(own[5], gain, slope, own[0] - slope * active[0])
+
+
+def _force(model: Any, a: int, settings: list[float]) -> float:
+    force, scale = settings[2:4]
+    return float(force if force >= 0 else scale / max(model.actuator_acc0[a], 1e-15))
 
 
 def _path(

@@ -8,12 +8,16 @@ fibre's length over its optimal length.
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from myostage.model.force_laws import rounded
 from myostage.model.functions import Function
 from myostage.support.arrays import Floats
+
+if TYPE_CHECKING:
+    from myostage.model.spec import MuscleSpec
 
 
 class PassiveLaw(ABC):
@@ -62,9 +66,14 @@ class Parabola(PassiveLaw):
 
     longest: float
     gain: float
+    # It may measure the length otherwise than the active curve does: by this line.
+    slope: float = 1.0
+    offset: float = 0.0
 
     def __call__(self, length: Floats) -> Floats:
-        x = np.maximum(length - 1, 0) / max((self.longest - 1) / 2, 1e-12)
+        x = np.maximum(self.slope * length + self.offset - 1, 0) / max(
+            (self.longest - 1) / 2, 1e-12
+        )
         return self.gain * np.where(x < 1, x**2 / 2, x - 0.5)
 
 
@@ -77,12 +86,15 @@ class Given(PassiveLaw):
 
 
 class PassiveForces:
-    """Tabulates the laws of some muscles. `sizes` holds, for each, its maximum force, fibre length,
-    tendon slack length and pennation."""
+    """Tabulates the laws of some muscles."""
 
     _LENGTHS = np.linspace(0, 4, 2001)
 
-    def __init__(self, laws: list[PassiveLaw | None], sizes: Floats) -> None:
+    def __init__(self, muscles: list["MuscleSpec"]) -> None:
+        laws = [muscle.passive for muscle in muscles]
+        sizes = np.array(
+            [(m.max_force, m.fibre_length, m.slack_length, m.pennation) for m in muscles]
+        )
         distinct = list(dict.fromkeys(laws))
         self._rows = np.array([distinct.index(law) for law in laws], int)
         self._table = np.array(

@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from myostage.model.anatomy import muscle_name
-from myostage.model.injury.movements import movement_names
+from myostage.model.injury.movements import movement_names, of_the_hand
 from myostage.model.injury.strength import DIRECTIONS, greatest_moments, strength
 from myostage.model.model import Model, Parts, parts_of
 from myostage.signals.gaps import runs
@@ -39,8 +39,13 @@ def assessment(model: Model, pose: Mapping[str, float] | None = None) -> dict[st
         "muscles": muscles,
         "bones": dict(damage.bones),
         "fat_m3": damage.fat_m3,
-        "movements": sorted(_movements(parts, pose), key=lambda each: each["remaining"]),
+        "movements": sorted(_movements(parts, pose), key=_importance),
     }
+
+
+def _importance(movement: dict[str, Any]) -> tuple[bool, float]:
+    """The fingers are many, and would bury the rest."""
+    return of_the_hand(movement["coordinate"]), movement["remaining"]
 
 
 def _movements(parts: Parts, pose: Mapping[str, float] | None) -> Iterator[dict[str, Any]]:
@@ -60,7 +65,7 @@ def _movements(parts: Parts, pose: Mapping[str, float] | None) -> Iterator[dict[
             solver.hold(np.where(np.arange(len(q)) == c, angle, q))
             moments.append(greatest_moments(parts, solver)[:, :, c])
             weights.append(solver.demand[c])
-        for d, name in enumerate(movement_names(coordinate)):
+        for d, name in enumerate(movement_names(parts, c)):
             healthy, injured = np.array(moments)[:, :, d].T
             if healthy.max() < _LEAST_MOMENT or injured.sum() > _NOTICED * healthy.sum():
                 continue

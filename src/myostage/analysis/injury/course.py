@@ -11,6 +11,9 @@ from myostage.model.solver import Solver
 from myostage.signals import filters, gaps
 from myostage.support.arrays import Bools, Floats
 
+# The flags of frames in which nothing can be judged, and in which a leg cannot.
+BLIND = ("unsolved", "incomplete", "filter_edge")
+UNSUPPORTED = ("unsolved", "no_force_data", "unsupported", "finding_ground")
 _LEAST_ELEVATION = 1e-4  # rad
 
 
@@ -30,8 +33,8 @@ class Loading:
         def without(*flags: str) -> Bools:
             return np.asarray(~np.any([record.flags[flag] for flag in flags], axis=0))
 
-        known = without("unsolved", "incomplete", "filter_edge")
-        supported = without("unsolved", "no_force_data", "unsupported", "finding_ground")
+        known = without(*BLIND)
+        supported = without(*UNSUPPORTED)
         supported &= bool(record.loaded_bodies)
         return cls(
             cutoff, record.loaded_bodies, record.wrenches, known, supported, record.unmeasured

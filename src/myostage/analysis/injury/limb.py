@@ -9,9 +9,9 @@ from myostage.analysis.feet import Feet
 from myostage.analysis.injury.course import Chart
 from myostage.analysis.injury.yielding import give_way
 from myostage.kernels.frames import PATHS
-from myostage.model.anatomy import coordinate_name, split_side
+from myostage.model.anatomy import split_side
 from myostage.model.force_laws import Schutte
-from myostage.model.injury.movements import movement_names
+from myostage.model.injury.movements import movement_names, of_the_hand
 from myostage.model.model import Parts
 from myostage.model.passive import PassiveForces
 from myostage.support.arrays import Bools, Floats, Ints
@@ -46,10 +46,7 @@ class Limb:
             [a if a < n else balls[(a - n) // 3].coordinates[(a - n) % 3] for a in self._axes]
         )
         specs = [parts.spec.muscles[m] for m in muscles]
-        sizes = np.array(
-            [(m.max_force, m.fibre_length, m.slack_length, m.pennation) for m in specs]
-        )
-        self._passive = PassiveForces([m.passive for m in specs], sizes)
+        self._passive = PassiveForces(specs)
         # OpenSim rates these by their active and passive force together.
         self._joined = np.array([isinstance(m.law, Schutte) for m in specs])
         table = parts.muscles.muscles[muscles]
@@ -78,7 +75,7 @@ class Limb:
         self.strength: Floats = np.maximum(np.linalg.norm(moments, axis=0), 1e-3)
         self.slight = _SLIGHT * np.minimum(self.strength, _STRONG)
         self.spared: Bools = ~np.any(np.abs(arms[self._left[0] < 1]) > 1e-6, axis=0)
-        self.fingers = np.array(["hand" in coordinate_name(c.name).region.lower() for c in own])
+        self.fingers = np.array([of_the_hand(c.name) for c in own])
         self.movements = [self._movements(c) for c in self.joints]
         self._last = np.zeros((2, len(self.joints)))
 
@@ -90,7 +87,7 @@ class Limb:
             )
             side = split_side(coordinate.name)[1]
             return tuple(f"Shoulder {way}" + f" ({side})" * bool(side) for way in ways)
-        return movement_names(coordinate)
+        return movement_names(self.parts, c)
 
     def _slopes(self) -> Floats:
         slopes = self.chart.slopes(self.solver.pose.coordinates["value"])

@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 import msgspec
 
+from myostage.model.anatomy import named_side
 from myostage.model.injury.nerves import find_level, find_nerve
 from myostage.support.errors import MyostageError
 
@@ -32,7 +33,8 @@ class Tear(_Injury, frozen=True, tag="tear"):
         self._set("share", _share(self.share, f"The tear of {_text(self.muscle, 'muscle')}"))
 
     def __str__(self) -> str:
-        return f"Tear of {self.muscle}, {_extent(self.share)}"
+        side = "" if named_side(self.muscle)[1] else " (right)"
+        return f"Tear of {self.muscle}{side}, {_extent(self.share)}"
 
 
 class Palsy(_Injury, frozen=True, tag="palsy"):

@@ -3,7 +3,8 @@
 import re
 
 from myostage.model.anatomy import coordinate_name, split_side
-from myostage.model.spec import CoordinateSpec
+from myostage.model.injury.names import line
+from myostage.model.model import Parts
 
 # By plain name, where the published models agree on the positive direction.
 _WAYS = {
@@ -16,22 +17,40 @@ _WAYS = {
     "Forearm pronation": ("Forearm pronation", "Forearm supination"),
 }
 _OPPOSITES = {"flexion": "extension", "extension": "flexion", "adduction": "abduction"}
+# Where they do not: the joint, muscles that turn it one way, that way, and the other.
+_BY_MUSCLE = (
+    ("(Knee) angle", "Vast", "extension", "flexion"),
+    ("(Toe) angle", "Flexor hallucis", "flexion", "extension"),
+    ("(Wrist) deviation", "Flexor carpi ulnaris", "ulnar deviation", "radial deviation"),
+    ("(Thumb .*) flexion-extension", "Extensor pollicis", "extension", "flexion"),
+    ("(Thumb CMC) abduction", "Abductor pollicis", "abduction", "adduction"),
+    ("(.* MCP) abduction-adduction", "Radial interossei", "radial deviation", "ulnar deviation"),
+    ("(Lumbar) flexion-extension", "Rectus abdominis", "flexion", "extension"),
+)
 
 
-def movement_names(coordinate: CoordinateSpec) -> tuple[str, str]:
-    """For its positive and its negative direction, with the side."""
-    stem, side = split_side(coordinate.name)
-    label = coordinate_name(stem).label
-    joint, _, way = label.rpartition(" ")
-    if label in _WAYS:
-        ways = _WAYS[label]
-    elif label == "Knee angle" and abs(coordinate.lower + coordinate.upper) > 0.5:
-        # A knee bends towards the longer end of its range.
-        ways = ("Knee flexion", "Knee extension")
-        ways = ways if coordinate.lower + coordinate.upper > 0 else (ways[1], ways[0])
-    elif way in _OPPOSITES and re.match(r"Hip|Knee|Shoulder|Elbow|Wrist|Lumbar|\w+ finger", label):
-        ways = (label, f"{joint} {_OPPOSITES[way]}")
-    else:
-        ways = (f"{label}, positive", f"{label}, negative")
+def movement_names(parts: Parts, c: int) -> tuple[str, str]:
+    """For a coordinate's positive and its negative direction, with the side."""
+    stem, side = split_side(parts.names[c])
+    positive, negative = _ways(parts, c, coordinate_name(stem).label)
     suffix = f" ({side})" if side else ""
-    return ways[0] + suffix, ways[1] + suffix
+    return positive + suffix, negative + suffix
+
+
+def _ways(parts: Parts, c: int, label: str) -> tuple[str, str]:
+    if label in _WAYS:
+        return _WAYS[label]
+    for pattern, muscle, way, other in _BY_MUSCLE:
+        if found := re.fullmatch(pattern, label):
+            named = [line(each.name).muscle.startswith(muscle) for each in parts.spec.muscles]
+            if arm := parts.held(None).paths.arms[named, c].sum():
+                ways = f"{found[1]} {way}", f"{found[1]} {other}"
+                return ways if arm > 0 else (ways[1], ways[0])
+    joint, _, way = label.rpartition(" ")
+    if way in _OPPOSITES and re.match(r"Hip|Knee|Shoulder|Elbow|Wrist|Lumbar|\w+ finger", label):
+        return label, f"{joint} {_OPPOSITES[way]}"
+    return f"{label}, positive", f"{label}, negative"
+
+
+def of_the_hand(coordinate: str) -> bool:
+    return coordinate_name(coordinate).region.lower().endswith("hand")

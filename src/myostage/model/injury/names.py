@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from myostage.model.anatomy import muscle_name, split_side
+from myostage.model.anatomy import muscle_name, named_side
 from myostage.model.spec import ModelSpec
 from myostage.support.errors import unknown_name
 
@@ -34,7 +34,7 @@ def line(name: str) -> Line:
 
 
 def _sided(name: str) -> tuple[str, str]:
-    stem, side = split_side(re.sub(r"[()]", "", name).strip())
+    stem, side = named_side(name)
     return stem, side or "right"
 
 

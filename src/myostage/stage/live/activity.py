@@ -12,6 +12,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import BaseRoute, Route
 
+from myostage.analysis.injury.consequences import NOT_POSSIBLE
 from myostage.analysis.session.arrivals import STALE
 from myostage.analysis.session.options import Options
 from myostage.analysis.subject.mass import check_mass
@@ -174,6 +175,8 @@ class LiveActivity(Activity):
         silence = "" if heard else "Waiting for a source"
         if analyst is not None and latest is not None:
             labels += report.labels(latest.instant.flags)
+            labels += [f"{NOT_POSSIBLE}: {x.lower()}" for x in latest.instant.impossible[:2]]
+            notes += report.injury_notes(latest)
             if latest.markers:
                 labels += ["Not calibrated"] * analyst.markers.rough
                 notes += analyst.markers.notes

@@ -2,7 +2,9 @@
 
 from myostage.analysis.session.arrivals import Status
 from myostage.analysis.session.markers import MarkerFollower
+from myostage.analysis.session.update import Update
 from myostage.stage.live import messages
+from myostage.support.errors import listed
 
 # The first that applies is shown.
 _WARNINGS = {
@@ -40,6 +42,13 @@ def source(status: Status) -> messages.Source:
 
 def warning(flags: set[str]) -> str:
     return next((text for flag, text in _WARNINGS.items() if flag in flags), "")
+
+
+def injury_notes(update: Update) -> list[str]:
+    notes = [f"The model is injured. {injury}." for injury in update.model.injuries]
+    if taking_over := update.instant.compensating:
+        notes.append(f"Compensating: {listed(map(str.lower, taking_over), 4)}.")
+    return notes
 
 
 def labels(flags: frozenset[str]) -> list[str]:
