@@ -9,6 +9,7 @@ from typing import Any
 from myostage.analysis.effort import analysed, with_effort
 from myostage.analysis.from_bvh import bvh_motion
 from myostage.analysis.from_dflow import dflow_motion
+from myostage.analysis.from_msm import on_model, with_slides
 from myostage.analysis.from_tables import read_summary, still_motion, table_motion
 from myostage.analysis.from_xdf import recorded_model, recorded_motion
 from myostage.analysis.injury.consequences import without_injury
@@ -39,12 +40,14 @@ def open_motion(
     model: Model | None = None,
     built_in: Callable[[], Model] = load_model,
     mass: float | None = None,
+    side: str | None = None,
 ) -> Motion:
     """Read one motion's files, or its folder, in any order. Their kinds are told by content.
 
     The model is `model`; else one among the files; else the one that an analysis summary names;
     else an .osim beside the data that has its names; else `built_in()`. A generic one is
     fitted to markers, with `mass` and any trial among the files that is named as a static one.
+    `side` is for the names in an MSM file that have none.
     """
     files = MotionFiles(paths)
     if model is None and (given := files.one(Kind.MODEL)):
@@ -54,7 +57,7 @@ def open_motion(
     if lead and kind is Kind.BVH:
         motion = with_effort(bvh_motion(lead, model or built_in()))
     elif lead and kind in (Kind.MARKERS, Kind.ANGLES):
-        motion = _open_trial(lead, files, model, built_in, mass)
+        motion = _open_trial(lead, files, model, built_in, mass, side)
     elif recordings := list(filter(None, (lead, files.one(Kind.DFLOW_ACTIVITY)))):
         motion = dflow_motion(recordings, model or built_in())
         motion = with_effort(motion) if lead else motion
@@ -70,6 +73,7 @@ def _open_trial(
     model: Model | None,
     built_in: Callable[[], Model],
     mass: float | None,
+    side: str | None,
 ) -> Motion:
     markers = files.kinds[lead] is Kind.MARKERS
     loads = files.one(Kind.LOADS)
@@ -79,6 +83,7 @@ def _open_trial(
         load_trial,
         lead,
         loads=loads,
+        side=side,
         forces=None if choose else files.one(Kind.GROUND),
         ik_setup=files.one(Kind.IK_SETUP) if markers else None,
     )
@@ -106,7 +111,8 @@ def _open_trial(
         if model.injuries and (moments or muscles):
             files.notes.append("Moments and muscle forces were worked out again for the injury.")
             moments, muscles, summary = None, [], summary and without_injury(summary)
-        return table_motion(model, trial, moments, muscles, summary)
+        motion = table_motion(model, on_model(model, trial), moments, muscles, summary)
+        return with_slides(motion, lead) if trial.dof_side else motion
     motion = analysed(model, trial, load_trial(files.static) if files.static else None, mass)
     # Stamps in a file are rounded, and a motion's are even.
     motion.time = regular_times(motion.time, trial.rate)
