@@ -132,6 +132,7 @@ def test_a_common_fibular_palsy_drops_the_foot_in_swing(body, data, built_in):
     assert any(
         a < 1.2 and b > 1.4 for a, b in impossible(result)["Ankle dorsiflexion (right)"]["spans_s"]
     )
+    assert not result.summary["injury"]["too_stiff"]
     # The leg is lifted higher, which keeps the toes out of the floor.
     assert change["hip_flexion_r"][swing].max() > 5
     parts = parts_of(result.model)
@@ -141,6 +142,17 @@ def test_a_common_fibular_palsy_drops_the_foot_in_swing(body, data, built_in):
         for each in (result.angles, edited)
     )
     assert after[swing].min() > before[stance].min(axis=1).mean() - 0.015
+
+
+def test_a_model_that_is_stiffer_than_a_person_is_said_to_be(data):
+    folder = data / "trials" / "treadmill"
+    model = myostage.load_model(folder / "model.osim").with_injuries([Palsy("common fibular")])
+    trial = myostage.load_trial(
+        folder / "markers.trc", loads=folder / "loads.xml", ik_setup=folder / "ik_setup.xml"
+    )
+    result = myostage.analyze(model, trial)
+    assert "knee_angle_r" in result.summary["injury"]["too_stiff"]
+    assert next(iter(impossible(result))) == "Ankle dorsiflexion (right)"
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,7 @@ from myostage.model.passive import PassiveForces
 from helpers import mjcf, osim
 
 OWN = {
-    "Thelen2003Muscle": {"KshapePassive": 4, "FmaxMuscleStrain": 0.5},
+    "Thelen2003Muscle": {"KshapePassive": 4, "FmaxMuscleStrain": 0.5, "FmaxTendonStrain": 0.06},
     "Millard2012EquilibriumMuscle": {"strain_at_zero_force": 0.05, "strain_at_one_norm_force": 0.6},
     "DeGrooteFregly2016Muscle": {"passive_fiber_strain_at_one_norm_force": 0.8},
 }
@@ -22,26 +22,19 @@ def passive_forces(model, pose):
     return PassiveForces(parts_of(model).spec.muscles)(model.muscle_lengths(pose))
 
 
-def opensims(pair, pose):
-    """With rigid tendons."""
-    for muscle in pair.muscles:
-        muscle.set_ignore_tendon_compliance(muscle.getConcreteClassName() != "Thelen2003Muscle")
-    pair.state = pair.theirs.initSystem()
+def assert_as_in_opensim(pair, pose):
+    """OpenSim's muscles are never quite off. The little active force stretches the tendon and eases
+    the fibre, so the force with none lies between its fibre's passive force and its tendon's."""
     pair.set(pose)
-    found = []
     for muscle in pair.muscles:
-        if muscle.getConcreteClassName() == "Thelen2003Muscle":  # whose tendon is always elastic
-            belly = muscle.getLength(pair.state) - muscle.getTendonSlackLength()
-            height = muscle.getOptimalFiberLength() * np.sin(
-                muscle.get_pennation_angle_at_optimal()
-            )
-            muscle.setStateVariableValue(pair.state, "fiber_length", np.hypot(belly, height))
-            pair.theirs.realizeVelocity(pair.state)
-        share = muscle.getPassiveForceMultiplier(pair.state)
-        found.append(
-            share * muscle.getMaxIsometricForce() * muscle.getCosPennationAngle(pair.state)
-        )
-    return found
+        muscle.setActivation(pair.state, muscle.getMinControl())
+    pair.theirs.equilibrateMuscles(pair.state)
+    pair.theirs.realizeDynamics(pair.state)
+    for ours, muscle in zip(passive_forces(pair.ours, pose), pair.muscles, strict=True):
+        low = muscle.getPassiveFiberForceAlongTendon(pair.state)
+        high = muscle.getTendonForce(pair.state)
+        assert high - low < 0.011 * muscle.getMaxIsometricForce()
+        assert 0.995 * low - 0.5 < ours < 1.005 * high + 0.5, muscle.getName()
 
 
 @pytest.mark.parametrize("own_curves", [False, True])
@@ -49,21 +42,15 @@ def opensims(pair, pose):
 def test_each_kind_is_opensims(kind, own_curves, tmp_path):
     pair = muscle_on_a_slider(kind, 0.3, OWN[kind] if own_curves else {}, tmp_path / "m.osim")
     for length in np.linspace(0.27, 0.38, 12):
-        pose = {"length": length}
-        assert passive_forces(pair.ours, pose) == pytest.approx(opensims(pair, pose), abs=0.5)
+        assert_as_in_opensim(pair, {"length": length})
 
 
-def test_a_published_models_is_opensims(data):
-    pair = osim.Pair(data / "trials" / "walk" / "model.osim")
-    pose = {
-        "hip_flexion_r": -0.3,
-        "knee_angle_r": 1.5,
-        "ankle_angle_r": -0.6,
-        "ankle_angle_l": 0.45,
-    }
-    ours = passive_forces(pair.ours, pose)
-    assert ours.max() > 500
-    assert ours == pytest.approx(opensims(pair, pose), rel=0.01, abs=0.5)
+@pytest.mark.parametrize(("trial", "knee"), [("walk", 1.5), ("treadmill", -1.2)])
+def test_published_models_are_opensims(data, trial, knee):
+    pair = osim.Pair(data / "trials" / trial / "model.osim")
+    pose = {"hip_flexion_r": -0.1, "knee_angle_r": knee, "ankle_angle_l": 0.45}
+    assert passive_forces(pair.ours, pose).max() > 300
+    assert_as_in_opensim(pair, pose)
 
 
 def test_the_built_in_bodys_is_mujocos(body):

@@ -1,8 +1,8 @@
-"""The force with which a relaxed muscle resists stretch, with a rigid tendon.
+"""The force with which a relaxed muscle resists stretch.
 
 The muscle solve leaves it out, as OpenSim's static optimisation does. It decides where a limb
 comes to hang once its muscles fail. Each law gives a share of the maximum force against the
-fibre's length over its optimal length.
+fibre's length over its optimal length or, for a tendon, against its strain.
 """
 
 import math
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 class PassiveLaw(ABC):
     @abstractmethod
-    def __call__(self, length: Floats) -> Floats: ...
+    def __call__(self, length: Floats, /) -> Floats: ...
 
 
 @dataclass(frozen=True)
@@ -85,30 +85,53 @@ class Given(PassiveLaw):
         return np.maximum(self.curve(length), 0)
 
 
-class PassiveForces:
-    """Tabulates the laws of some muscles."""
+@dataclass(frozen=True)
+class MillardTendon(PassiveLaw):
+    strain: float  # at the maximum force
 
-    _LENGTHS = np.linspace(0, 4, 2001)
+    def __call__(self, strain: Floats) -> Floats:
+        stiffness = 1.375 / self.strain
+        toe, middle = (self.strain - below / stiffness for below in (1 / 3, 2 / 3))
+        slope = (1 / 3) / (middle - toe / 10)
+        knots = [(0.0, 0.0, 0.0), ((toe / 10 + middle) / 2, 1 / 6, slope), (toe, 2 / 3, stiffness)]
+        return rounded(strain, knots, [0.5, 0.5])
+
+
+@dataclass(frozen=True)
+class DeGrooteTendon(PassiveLaw):
+    strain: float
+
+    def __call__(self, strain: Floats) -> Floats:
+        return 0.2 * np.expm1(np.minimum(math.log(6) * strain / self.strain, 50))
+
+
+_STRETCHES = np.linspace(0, 4, 2001)  # (path length - tendon slack length) / fibre length
+_STRAINS = np.linspace(0, 0.5, 2001)
+
+
+class PassiveForces:
+    """Tabulates some muscles' passive force against the length of their paths."""
 
     def __init__(self, muscles: list["MuscleSpec"]) -> None:
-        laws = [muscle.passive for muscle in muscles]
-        sizes = np.array(
-            [(m.max_force, m.fibre_length, m.slack_length, m.pennation) for m in muscles]
-        )
-        distinct = list(dict.fromkeys(laws))
-        self._rows = np.array([distinct.index(law) for law in laws], int)
-        self._table = np.array(
-            [law(self._LENGTHS) if law else 0 * self._LENGTHS for law in distinct]
-        )
-        self._force, self._fibre, self._slack, pennation = sizes.T
-        self._height = np.sin(pennation)
+        self._table = np.array([_tabulate(muscle) for muscle in muscles])
+        self._fibre, self._slack = np.array([(m.fibre_length, m.slack_length) for m in muscles]).T
 
     def __call__(self, path_lengths: Floats) -> Floats:
         """Newtons along each tendon."""
-        stretch = np.maximum((path_lengths - self._slack) / self._fibre, 1e-9)
-        length = np.hypot(stretch, self._height)
-        position = length / self._LENGTHS[1]
-        k = np.minimum(position.astype(int), len(self._LENGTHS) - 2)
-        low, high = self._table[self._rows, k], self._table[self._rows, k + 1]
-        force: Floats = self._force * (low + (position - k) * (high - low)) * stretch / length
+        position = np.maximum((path_lengths - self._slack) / self._fibre, 0) / _STRETCHES[1]
+        rows, k = np.arange(len(position)), np.minimum(position.astype(int), len(_STRETCHES) - 2)
+        low, high = self._table[rows, k], self._table[rows, k + 1]
+        force: Floats = low + (position - k) * (high - low)
         return force
+
+
+def _tabulate(muscle: "MuscleSpec") -> Floats:
+    """The tendon takes up part of the stretch. Were it rigid, a short fibre's force would soar."""
+    if muscle.passive is None:
+        return np.zeros_like(_STRETCHES)
+    length = np.hypot(np.maximum(_STRETCHES, 1e-9), math.sin(muscle.pennation))
+    force, whole = muscle.passive(length) * _STRETCHES / length, _STRETCHES
+    if muscle.tendon is not None:
+        strain = np.interp(force, np.maximum.accumulate(muscle.tendon(_STRAINS)), _STRAINS)
+        whole = whole + strain * (force > 0) * muscle.slack_length / muscle.fibre_length
+    return muscle.max_force * np.asarray(np.interp(_STRETCHES, np.maximum.accumulate(whole), force))

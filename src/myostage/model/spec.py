@@ -110,6 +110,7 @@ class MuscleSpec:
     floor: float  # least and greatest activation
     ceiling: float = 1.0
     passive: PassiveLaw | None = None
+    tendon: PassiveLaw | None = None  # how it yields to passive force; rigid if there is none
 
 
 @dataclass(frozen=True, eq=False)

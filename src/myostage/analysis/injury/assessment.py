@@ -49,10 +49,9 @@ def _importance(movement: dict[str, Any]) -> tuple[bool, float]:
 
 
 def _movements(parts: Parts, pose: Mapping[str, float] | None) -> Iterator[dict[str, Any]]:
-    q, solver, table = parts.values(pose), parts.skeleton_solver(), parts.muscles.muscles
-    harmed = np.repeat(parts.damage.active < 1, table["spans"])
-    for c in np.unique(parts.muscles.spans[harmed]).tolist():
-        if c >= len(q) or not parts.tree.coordinates["free"][c]:
+    q, solver = parts.values(pose), parts.skeleton_solver()
+    for c in parts.damage.reaches(parts.muscles, len(q)):
+        if not parts.tree.coordinates["free"][c]:
             continue
         coordinate = parts.spec.coordinates[c]
         if coordinate.unit != "angle" or parts.tree.coordinates["root"][c]:

@@ -24,6 +24,7 @@ CHECK, NOT_POSSIBLE = "injured body", "Not possible"
 _MOST_FRAMES = 5000  # of a longer trial, evenly spaced ones are compared
 _BLOCK = 4096
 _MOST_LABELLED = 3
+_STIFF, _STIFF_NM = 0.5, 20.0  # a passive moment beyond both, the first a share of strength
 _BRIEFEST = 0.03  # s
 _LEAST_RISE, _LEAST_GAIN = 0.005, 1.1  # in mean activation; in mean force
 
@@ -36,7 +37,7 @@ def consequences(parts: Parts, time: Floats, angles: Floats, loading: Loading) -
     solvers = parts.with_injuries(()).solver(), parts.solver()
     short = np.zeros((len(time[::stride]), len(parts.names)))
     totals, peaks = np.zeros((2, 2, 2, len(parts.spec.muscles)))  # body; activation or force
-    counts = np.zeros(len(parts.spec.muscles))
+    counts, stiff = np.zeros(len(parts.spec.muscles)), np.zeros(len(parts.names), bool)
     for start in range(0, len(time), _BLOCK):
         rows = slice(max(start - reach, 0), start + _BLOCK + reach)
         course = Course(
@@ -52,7 +53,10 @@ def consequences(parts: Parts, time: Floats, angles: Floats, loading: Loading) -
             outs = [solver.solve(frame, *loads) for solver in solvers]
             now = np.nan_to_num([(out.activations[0], out.forces[0]) for out in outs])
             for limb in judged:
-                short[t // stride, limb.joints] = limb.shortfall(limb.look(frame, *loads))
+                forces = limb.look(frame, *loads)
+                short[t // stride, limb.joints] = limb.shortfall(forces)
+                passive = np.abs(forces.passive @ forces.arms)
+                stiff[limb.joints] |= passive > np.maximum(_STIFF * limb.strength, _STIFF_NM)
                 m = limb.muscles
                 totals[..., m] += now[..., m]
                 peaks[..., m] = np.maximum(peaks[..., m], now[..., m])
@@ -67,9 +71,18 @@ def consequences(parts: Parts, time: Floats, angles: Floats, loading: Loading) -
         "described": [str(injury) for injury in parts.spec.injuries],
         "frames_compared": min(compared, default=len(short)),
         "compensating": compensating(parts, means * (counts > 0), peaks[:, 0]),
+        "held": _held(parts),
+        "too_stiff": [parts.names[c] for c in np.flatnonzero(stiff)],
         "impossible": [each for each in impossible if each["coordinate"] not in unseen],
         "unmeasured": [each["movement"] for each in impossible if each["coordinate"] in unseen],
     }
+
+
+def _held(parts: Parts) -> list[str]:
+    """The joints that the injury reaches, but that the subject's markers left to be held still."""
+    held = parts.spec.subject.held if parts.spec.subject else []
+    reached = parts.damage.reaches(parts.muscles, len(parts.names))
+    return [parts.names[c] for c in reached if parts.names[c] in held]
 
 
 def compensating(parts: Parts, means: Floats, peaks: Floats) -> list[dict[str, Any]]:
@@ -132,6 +145,13 @@ def add_to_summary(summary: dict[str, Any], injury: dict[str, Any]) -> None:
         finding += (
             " That leaves out joints that were not measured, and could not hold their default "
             f"pose: {listed(map(_lower, unseen), 3)}."
+        )
+    if injury["held"]:
+        finding += f" Not judged, as no marker sees them: {listed(injury['held'], 3)}."
+    if injury["too_stiff"]:
+        finding += (
+            f" The model's passive force at {listed(injury['too_stiff'], 3)} is far above a "
+            "person's, so do not rely on this there."
         )
     passed = bool(injury["frames_compared"]) and not impossible
     rises = [

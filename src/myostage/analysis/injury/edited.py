@@ -12,6 +12,7 @@ from myostage.analysis.injury.limb import injured_limbs
 from myostage.analysis.motion import Motion
 from myostage.analysis.result import Result, loading_of
 from myostage.model.anatomy import coordinate_name
+from myostage.model.injury.movements import of_the_hand
 from myostage.model.model import parts_of
 from myostage.signals.gaps import runs
 from myostage.signals.series import Series
@@ -45,7 +46,7 @@ def edited(motion: Motion) -> Motion:
     most = {c: change[:, c].max() for c in parts.independent if change[:, c].max() > _VISIBLE}
     joints = [
         f"{coordinate_name(parts.names[c]).label} by {math.degrees(most[c]):.0f}°"
-        for c in sorted(most, key=lambda c: -most[c])
+        for c in sorted(most, key=lambda c: (of_the_hand(parts.names[c]), -most[c]))
     ]
     notes = [
         f"Synthesised: the motion was edited for the injured body, and the original is the ghost. "

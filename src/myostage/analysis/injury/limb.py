@@ -22,6 +22,7 @@ _VISCOSITY = 0.02
 _STOP = 10.0  # the most that a joint's end of range holds, over its muscles' strength
 _AT_THE_END = 0.01  # rad
 _SLIGHT, _STRONG = 0.002, 50.0  # a slight moment is this share of strength, up to so many N m
+_BLAMELESS = 1e-3
 _NUDGE = 1e-4  # m
 
 
@@ -142,8 +143,10 @@ class Limb:
         columns = np.vstack([columns, ends])
         last = self._last[int(injured)]
         needed = needed if excused is None else needed - excused
-        last[:] = give_way(np.diag(self.strength), needed, columns, np.zeros(len(columns)), last)
-        moments: Floats = -self.strength * last
+        # Where the lack could be put down to either, it goes to a joint that the injury reaches.
+        softness = self.strength * np.where(self.spared & injured, _BLAMELESS, 1.0)
+        last[:] = give_way(np.diag(softness), needed, columns, np.zeros(len(columns)), last)
+        moments: Floats = -softness * last
         return moments
 
     def shortfall(self, forces: Forces) -> Floats:

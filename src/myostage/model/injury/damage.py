@@ -23,6 +23,11 @@ class Damage:
     bones: dict[str, float]  # of the cross-section, and so of the load, for each harmed body
     fat_m3: float  # lost
 
+    def reaches(self, muscles: Muscles, coordinates: int) -> list[int]:
+        """The coordinates, of so many, that a weakened muscle spans."""
+        axes = np.unique(muscles.spans[np.repeat(self.active < 1, muscles.muscles["spans"])])
+        return [int(axis) for axis in axes if axis < coordinates]
+
     def weaken(self, muscles: Muscles) -> Muscles:
         """An activation is then a share of what is left, and 0 where nothing is."""
         table = muscles.muscles.copy()

@@ -12,7 +12,7 @@ from myostage.model.osim import default_curves
 from myostage.model.osim.components import ORIGIN, Components
 from myostage.model.osim.functions import function_in
 from myostage.model.osim.old_thelen import old_thelen
-from myostage.model.osim.passive import passive_law
+from myostage.model.osim.passive import passive_law, tendon_law
 from myostage.model.spec import Motion, MuscleSpec, PointSpec, WrapSpec
 from myostage.support.errors import unknown_name
 from myostage.support.xmltree import Node
@@ -92,6 +92,7 @@ class MuscleReader:
             floor,
             ceiling,
             passive_law(node, law),
+            tendon_law(node, law),
         )
 
     def _point(self, node: Node) -> PointSpec:

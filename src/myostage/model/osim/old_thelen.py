@@ -3,7 +3,7 @@
 import numpy as np
 
 from myostage.model import force_laws
-from myostage.model.functions import piecewise_linear
+from myostage.model.functions import Function, piecewise_linear
 from myostage.support.xmltree import Node
 
 _TOE_FORCE, _TOE_SHAPE = 1 / 3, 3.0
@@ -16,12 +16,16 @@ def old_thelen(node: Node) -> force_laws.Schutte:
     shape = node.positive("KshapePassive", 4.0)
     beyond = shape * ((length - 1) / node.positive("FmaxMuscleStrain", 0.6) - 1)
     passive = np.exp(np.minimum(beyond, 0)) + np.maximum(beyond, 0)
-    at_full_force = node.positive("FmaxTendonStrain", 0.033)
-    toe = np.linspace(0, 1, 41)
-    strain = [*(0.609 * at_full_force * toe), 1.609 * at_full_force]
-    tendon = [*(_TOE_FORCE * np.expm1(_TOE_SHAPE * toe) / np.expm1(_TOE_SHAPE)), _TOE_FORCE + 1.712]
     return force_laws.Schutte(
         piecewise_linear(length.tolist(), active.tolist()),
         piecewise_linear(length.tolist(), passive.tolist()),
-        piecewise_linear(strain, tendon),
+        thelen_tendon(node.positive("FmaxTendonStrain", 0.033)),
     )
+
+
+def thelen_tendon(at_full_force: float) -> Function:
+    """Force against strain."""
+    toe = np.linspace(0, 1, 41)
+    strain = [*(0.609 * at_full_force * toe), 1.609 * at_full_force]
+    tendon = [*(_TOE_FORCE * np.expm1(_TOE_SHAPE * toe) / np.expm1(_TOE_SHAPE)), _TOE_FORCE + 1.712]
+    return piecewise_linear(strain, tendon)

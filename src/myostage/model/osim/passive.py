@@ -3,6 +3,7 @@
 from myostage.model import force_laws, passive
 from myostage.model.force_laws import ForceLaw
 from myostage.model.osim.functions import function_in
+from myostage.model.osim.old_thelen import thelen_tendon
 from myostage.model.passive import PassiveLaw
 from myostage.support.xmltree import Node
 
@@ -23,6 +24,21 @@ def passive_law(node: Node, law: ForceLaw) -> PassiveLaw | None:
     if isinstance(law, force_laws.Schutte):
         curve = law.passive_curve
     return passive.Given(curve) if curve else passive.Exponential()
+
+
+def tendon_law(node: Node, law: ForceLaw) -> PassiveLaw | None:
+    if isinstance(law, force_laws.Schutte):
+        return passive.Given(law.tendon_curve)
+    if isinstance(law, force_laws.Thelen):
+        return passive.Given(thelen_tendon(node.positive("FmaxTendonStrain", 0.04)))
+    if node.flag("ignore_tendon_compliance", False):
+        return None
+    if isinstance(law, force_laws.DeGroote):
+        return passive.DeGrooteTendon(node.positive("tendon_strain_at_one_norm_force", 0.049))
+    if isinstance(law, force_laws.Millard):
+        curve = node.child("TendonForceLengthCurve") or node
+        return passive.MillardTendon(curve.positive("strain_at_one_norm_force", 0.049))
+    return None
 
 
 def _millard(curve: Node) -> PassiveLaw:
