@@ -23,7 +23,7 @@ def passive_forces(model, pose):
 
 
 def assert_as_in_opensim(pair, pose):
-    """OpenSim's muscles are never quite off. The little active force stretches the tendon and eases
+    """Most of OpenSim's muscles are never off. The active force stretches the tendon and eases
     the fibre, so the force with none lies between its fibre's passive force and its tendon's."""
     pair.set(pose)
     for muscle in pair.muscles:
@@ -31,8 +31,9 @@ def assert_as_in_opensim(pair, pose):
     pair.theirs.equilibrateMuscles(pair.state)
     pair.theirs.realizeDynamics(pair.state)
     for ours, muscle in zip(passive_forces(pair.ours, pose), pair.muscles, strict=True):
-        low = muscle.getPassiveFiberForceAlongTendon(pair.state)
-        high = muscle.getTendonForce(pair.state)
+        low = high = muscle.getTendonForce(pair.state)
+        if muscle.getMinControl() > 0:
+            low = muscle.getPassiveFiberForceAlongTendon(pair.state)
         assert high - low < 0.011 * muscle.getMaxIsometricForce()
         assert 0.995 * low - 0.5 < ours < 1.005 * high + 0.5, muscle.getName()
 
