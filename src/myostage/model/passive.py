@@ -74,7 +74,7 @@ class Parabola(PassiveLaw):
         x = np.maximum(self.slope * length + self.offset - 1, 0) / max(
             (self.longest - 1) / 2, 1e-12
         )
-        return self.gain * np.where(x < 1, x**2 / 2, x - 0.5)
+        return np.asarray(self.gain * np.where(x < 1, x**2 / 2, x - 0.5))
 
 
 @dataclass(frozen=True)
