@@ -8,11 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from myostage.analysis.batch import analyze_many
+    from myostage.analysis.injury.edited import edit_motion
     from myostage.analysis.live import Analyzer, Instant
     from myostage.analysis.pipeline import analyze
     from myostage.analysis.result import Result
     from myostage.analysis.subject.fitting import fit_subject
     from myostage.formats.trial import load_trial
+    from myostage.model.injury.kinds import Fracture, Palsy, Tear, Weakness
+    from myostage.model.injury.strength import strength
     from myostage.model.loading import load_model
     from myostage.model.model import Model
     from myostage.model.subject import Subject
@@ -25,45 +28,57 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "Analyzer",
+    "Fracture",
     "Frame",
     "Instant",
     "Live",
     "Load",
     "Model",
     "MyostageError",
+    "Palsy",
     "Result",
     "Sample",
     "Series",
     "StageClient",
     "Subject",
+    "Tear",
     "Trial",
+    "Weakness",
     "analyze",
     "analyze_many",
+    "edit_motion",
     "fit_subject",
     "load_model",
     "load_trial",
+    "strength",
 ]
 
 # Each name is imported on first use, so that `myostage --help` does not wait for numba.
 _HOMES = {
     "Analyzer": "analysis.live",
+    "Fracture": "model.injury.kinds",
     "Frame": "signals.trial",
     "Instant": "analysis.live",
     "Live": "stage.live.entry",
     "Load": "signals.trial",
     "Model": "model.model",
     "MyostageError": "support.errors",
+    "Palsy": "model.injury.kinds",
     "Result": "analysis.result",
     "Sample": "signals.series",
     "Series": "signals.series",
     "StageClient": "streams.client",
     "Subject": "model.subject",
+    "Tear": "model.injury.kinds",
     "Trial": "signals.trial",
+    "Weakness": "model.injury.kinds",
     "analyze": "analysis.pipeline",
     "analyze_many": "analysis.batch",
+    "edit_motion": "analysis.injury.edited",
     "fit_subject": "analysis.subject.fitting",
     "load_model": "model.loading",
     "load_trial": "formats.trial",
+    "strength": "model.injury.strength",
 }
 
 

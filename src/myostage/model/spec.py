@@ -10,6 +10,8 @@ from msgspec import Meta
 
 from myostage.model.force_laws import ForceLaw
 from myostage.model.functions import IDENTITY, Function
+from myostage.model.injury.kinds import Injury
+from myostage.model.passive import PassiveLaw
 from myostage.support.arrays import Floats, Ints
 
 GROUND = "ground"
@@ -107,6 +109,8 @@ class MuscleSpec:
     top_speed: float  # fibre lengths a second
     floor: float  # least and greatest activation
     ceiling: float = 1.0
+    passive: PassiveLaw | None = None
+    tendon: PassiveLaw | None = None  # how it yields to passive force; rigid if there is none
 
 
 @dataclass(frozen=True, eq=False)
@@ -189,3 +193,4 @@ class ModelSpec:
     changes: list[str] = field(default_factory=list)  # how this differs from the file
     meshes: list[MeshSpec] = field(default_factory=list)
     subject: SubjectSpec | None = None  # how it was fitted to a person
+    injuries: tuple[Injury, ...] = ()  # `muscles` stay as they were in health
