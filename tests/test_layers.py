@@ -180,3 +180,10 @@ def test_an_opensim_model_gets_a_skin_of_its_mass(data):
     found = Layers(model).surfaces({"hip_flexion_r": 0.5, "knee_angle_r": 0.9})
     assert 1000 * rays.volume(found.skin) == pytest.approx(model.mass, rel=0.15)
     assert through_skin(found) < 0.03
+
+
+def test_a_model_without_arms_is_given_one_on_each_side(data):
+    model = myostage.load_model(data / "models" / "gait10dof_v30000.osim")
+    across = Layers(model).surfaces().skin.vertices[:, 2]
+    assert across.max() > 0.3
+    assert across.min() == pytest.approx(-across.max(), abs=0.01)

@@ -67,7 +67,9 @@ def find_seats(parts: Parts, spread: Floats) -> dict[str, Seat]:
         if body is None or (name == "head" and "trunk" not in seats):
             if parent:
                 scale = parent.scale if parent.name == "wrist" or name[0].isdigit() else scale
-                origin, turn, shift = parent.standing(source), parent.turn, parent.shift
+                # A parent on the midline is not mirrored for the left, as a limb's is.
+                origin = parent.standing(source * (1, 1, np.sign(scale[2] * parent.scale[2])))
+                turn, shift = parent.turn, parent.shift
                 if name == "arm":
                     # A model with no arms carries their mass in its trunk. They hang still.
                     turn = about(X, _OUT * np.sign(scale[2])) @ about(Z, -_AHEAD) @ turn
