@@ -8,6 +8,7 @@ import trimesh
 from scipy.spatial import KDTree
 
 import myostage
+from myostage.analysis.anatomy import Figure
 from myostage.analysis.layers import body as layers_module
 from myostage.analysis.layers import tailoring
 from myostage.analysis.layers.body import Layers
@@ -184,6 +185,8 @@ def test_an_opensim_model_gets_a_skin_of_its_mass(data):
 
 def test_a_model_without_arms_is_given_one_on_each_side(data):
     model = myostage.load_model(data / "models" / "gait10dof_v30000.osim")
-    across = Layers(model).surfaces().skin.vertices[:, 2]
+    found = Layers(model).surfaces()
+    middle = Figure(parts_of(model)).origins["pelvis"][2]
+    across = found.skin.vertices[:, 2] - middle
     assert across.max() > 0.3
     assert across.min() == pytest.approx(-across.max(), abs=0.01)
