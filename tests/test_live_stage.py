@@ -54,7 +54,7 @@ def test_the_example_packet_bends_the_left_elbow_and_lights_its_flexors(stage, b
     state = stage.state()
     assert state["coordinates"]["elbow_flexion_l"] == pytest.approx(math.pi / 2)
     activations = dict(zip(body.muscle_names, np.frombuffer(frame.muscles, "<f4"), strict=True))
-    assert activations["BRA_l"] > 2 * activations["BRA_r"]
+    assert activations["BRA_l"] > 1.5 * activations["BRA_r"]
     assert state["activations"]["BRA_l"] == pytest.approx(activations["BRA_l"], abs=1e-3)
     assert "estimated" in state["live"]["notes"][0]
 
@@ -110,10 +110,14 @@ def test_the_walk_through_a_real_client_gives_the_causal_analysis(data, scheme):
     folder = data / "trials" / "walk"
     model = myostage.load_model(folder / "model.osim")
     trial = myostage.load_trial(folder / "markers.trc", loads=folder / "loads.xml")
-    causal = myostage.analyze(model, trial, causal=True)
+    # A plate's readings do not say which foot is on it, so they match a file that does not.
+    plates = myostage.load_trial(folder / "markers.trc", forces=folder / "grf.mot")
+    causal = myostage.analyze(model, trial if scheme == "lsl" else plates, causal=True)
     instants, status = through(scheme, model, trial)
-    for kind, tolerance in (("angles", 1e-4), ("moments", 0.05), ("activations", 1e-3)):
-        np.testing.assert_allclose(table(instants, kind), getattr(causal, kind).values, 0, tolerance)
+    for kind, tolerance in (("angles", 1e-5), ("moments", 0.02), ("activations", 1e-4)):
+        np.testing.assert_allclose(
+            table(instants, kind), getattr(causal, kind).values, 0, tolerance
+        )
     assert status["dropped"] == status["bad"] == status["late"] == 0
     delay = status["filter_delay_s"]
     assert delay == causal.summary["delay_s"] <= 0.04

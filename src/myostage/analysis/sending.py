@@ -40,7 +40,8 @@ def open_for(
         raise MyostageError(f"{scheme}:// carries no EMG. Use lsl://, or leave --emg out.")
     if scheme in _OF_POSES:
         files = [each for each in (path, forces, loads) if each is not None]
-        return open_motion(files, None if model is None else load_model(model))
+        # Not a model that lies beside the data: the receiver would not know its joints.
+        return open_motion(files, load_model(model))
     if model is not None:
         raise MyostageError(f"{scheme}:// carries markers, not a model. Give --model to `live`.")
     if kind_of(path) is not Kind.MARKERS:
