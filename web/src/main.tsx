@@ -1,6 +1,7 @@
 import "uplot/dist/uPlot.min.css";
 import "./style.css";
 import "./live/live.css";
+import "./sequence/sequence.css";
 
 import { render } from "preact";
 

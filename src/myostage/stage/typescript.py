@@ -28,7 +28,7 @@ def _name(kind: inspect.Type, found: dict[str, str]) -> str:
         return " | ".join(_name(each, found) for each in kind.types)
     if isinstance(kind, inspect.LiteralType):
         return " | ".join(f'"{value}"' for value in kind.values)
-    if isinstance(kind, inspect.ListType):
+    if isinstance(kind, inspect.ListType | inspect.VarTupleType):
         return f"Array<{_name(kind.item_type, found)}>"
     if isinstance(kind, inspect.DictType):
         return f"Record<string, {_name(kind.value_type, found)}>"
@@ -44,8 +44,8 @@ def _name(kind: inspect.Type, found: dict[str, str]) -> str:
 
 def typescript(module: ModuleType = messages) -> str:
     found: dict[str, str] = {}
-    if module is messages:
-        _name(inspect.type_info(messages.Upload), found)
+    for body in [messages.Upload] if module is messages else getattr(module, "BODIES", ()):
+        _name(inspect.type_info(body), found)
     aliases = [
         f"export type {name} = {_name(inspect.type_info(getattr(module, name)), found)};"
         for name in ("Quantity", "ToBrowser", "FromBrowser")

@@ -92,6 +92,10 @@ class Recorder:
         at = time.perf_counter() if at is None else at
         self._add(partial(self._draft.text, "events", "Markers", "", at, text))
 
+    def signal(self, name: str, names: list[str], values: Floats, at: float) -> None:
+        key, describe = (name, "Result", "", tuple(names)), partial(channels.plain_channels, names)
+        self._add(partial(self._draft.numbers, key, at, np.array(values), describe, "f4"))
+
     def model(self, model: Model) -> None:
         """Say which model or subject the results are of, from now on."""
         spec = parts_of(model).spec

@@ -6,6 +6,8 @@ import { droppedFiles } from "../input/files";
 import { onKey } from "../input/keys";
 import { LivePanel } from "../live/LivePanel";
 import { OverScene } from "../live/OverScene";
+import { Guidance } from "../sequence/Guidance";
+import { SequencePanel } from "../sequence/SequencePanel";
 import { busy, clip, connected, notice, operator } from "../state";
 import { Home } from "./Home";
 import { MuscleTable } from "./MuscleTable";
@@ -16,7 +18,7 @@ import { Timeline } from "./Timeline";
 import { Viewport } from "./Viewport";
 import { ViewSettings } from "./ViewSettings";
 
-const PANELS = { Home, Live: LivePanel, Muscles: MuscleTable, Joints, View: ViewSettings };
+const PANELS = { Home, Live: LivePanel, Sequence: SequencePanel, Muscles: MuscleTable, Joints, View: ViewSettings };
 const dragging = signal(false);
 
 function Messages() {
@@ -68,6 +70,7 @@ export function App() {
       <main>
         <Viewport>
           <OverScene />
+          <Guidance />
           <Messages />
         </Viewport>
         {timed && <Plot />}

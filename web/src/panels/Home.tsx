@@ -3,6 +3,7 @@
 import { openFiles, send } from "../connection";
 import { chooseFiles } from "../input/files";
 import { send as sendLive } from "../live/state";
+import { tryExample } from "../sequence/state";
 import { clip, ghost, hello } from "../state";
 import { tab } from "./tabs";
 
@@ -29,6 +30,11 @@ const ACTIVITIES: { title: string; text: string; start: () => void }[] = [
     title: "Connect a capture system",
     text: "Qualisys, OptiTrack, Lab Streaming Layer, D-Flow, or a program of your own.",
     start: () => (tab.value = "Live"),
+  },
+  {
+    title: "Guide a patient",
+    text: "Follow a timed sequence for the arm and hand, then build your own from pictures.",
+    start: tryExample,
   },
   {
     title: "Read the muscles",

@@ -15,6 +15,7 @@ from myostage.stage.live import messages
 from myostage.stage.live.session import Session
 from myostage.streams.outputs import Output, open_output
 from myostage.streams.recorder import Recorder
+from myostage.support.arrays import Floats
 from myostage.support.errors import MyostageError
 
 
@@ -78,6 +79,11 @@ class Keeper:
         """Label an instant on `time.perf_counter`'s clock, or now, if there is a recording."""
         if recorder := self._active:
             recorder.event(text, at)
+
+    def signal(self, name: str, channels: list[str], values: Floats, at: float) -> None:
+        """Add a sample to a stream of an activity's own, if there is a recording."""
+        if recorder := self._active:
+            recorder.signal(name, channels, values, at)
 
     @property
     def _active(self) -> Recorder | None:

@@ -1,0 +1,1 @@
+"""Sequences on the stage: building them on the page, and playing them to a patient."""
