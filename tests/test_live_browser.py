@@ -17,39 +17,14 @@ from myostage.bench.browser import chromium
 
 from helpers import people
 from helpers.labs import until
+from helpers.pages import press, visiting
 from helpers.session import ELBOW, live_stage, packets_of, send
-
-PATIENCE = 90_000
-expect.set_options(timeout=PATIENCE)
-# Without a graphics card, a body that moves would take the cores from everything else.
-NO_PIXELS = """const get = HTMLCanvasElement.prototype.getContext;
-HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
-  const made = get.call(this, kind, ...rest);
-  if (kind === "webgl2") made.drawElements = made.drawElementsInstanced = () => {};
-  return made;
-};"""
 
 
 @pytest.fixture(scope="module")
 def browser():
     with chromium() as browser:
         yield browser
-
-
-@contextmanager
-def visiting(browser, url):
-    page, errors = browser.new_page(viewport={"width": 960, "height": 640}), []
-    page.set_default_timeout(PATIENCE)
-    page.on("pageerror", lambda error: errors.append(error))
-    page.add_init_script(NO_PIXELS)
-    page.goto(url)
-    yield page
-    page.close()
-    assert not errors
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def test_the_home_pages_demo_streams_a_walk_that_can_be_plotted(browser, library):

@@ -107,17 +107,17 @@ def write_labelled(path: Path, output: Path, full: bool = False) -> Written:
     """A row for each sample of EMG: its time, its channels and its label.
 
     Rows with no label are left out. With `full` they are kept, and joint angles and the slide's
-    number are added; if there is no EMG, the rows are then the angles' own.
+    number are added. If there is no EMG the table is full, and its rows are the angles' own.
     """
     file = XdfFile(path)
     changes, notes = _changes(file), list(file.notes)
     if not any(label for _, _, label in changes):
         raise MyostageError(f"{path.name} has no labels. Record while a sequence is playing.")
     emg = _emg(file, notes)
+    full |= emg is None
     angles = {"measured": _measured(file), CUED: tables.recorded(file, CUED)} if full else {}
     if (leader := emg or angles.get("measured")) is None:
-        advice = "Connect a source before recording." if full else "The full table has its motion."
-        raise MyostageError(f"{path.name} holds no EMG{' or motion' * full}. {advice}")
+        raise MyostageError(f"{path.name} holds no EMG or motion. Check that the source was live.")
     starts, slides, labels = zip((-np.inf, "", ""), *changes, strict=True)
     which = np.searchsorted(starts, leader.time, "right") - 1
     has_label = np.array([bool(label) for label in labels])[which]

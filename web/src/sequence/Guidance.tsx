@@ -38,7 +38,7 @@ function Dial({ prompt, timed }: { prompt: Prompt; timed: boolean }) {
         <circle key={slide} class="done" cx="50" cy="50" r="45" pathLength={1} stroke-dasharray={`${progress} 1`} />
       </svg>
       <b>{seconds ? countdown : Math.round(100 * progress)}<small>{seconds ? "s" : "%"}</small></b>
-      {!timed && <label>Speed<progress value={pace ?? 0} /></label>}
+      {!timed && <label>Speed<span class="speed" style={{ backgroundSize: `${100 * (pace ?? 0)}% 100%` }} /></label>}
     </div>
   );
 }

@@ -13,7 +13,7 @@ import { NumberField } from "./Steps";
 
 const DRIVES = [
   ["clock", "The clock", "Each movement takes the time that you set."],
-  ["key", "A key", "It moves while the space bar, or a button on the screen, is held."],
+  ["key", "A key", "It moves while the space bar or a button is held."],
   ["emg", "A muscle's effort", "The harder the effort, the faster it moves. At rest it stops."],
   ["follow", "The patient's own arm", "It moves while the tracked arm keeps up with it."],
 ] as const;

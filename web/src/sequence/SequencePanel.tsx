@@ -5,7 +5,7 @@ import { useEffect } from "preact/hooks";
 
 import { chooseFiles } from "../input/files";
 import { clock } from "../live/state";
-import { connected, notice } from "../state";
+import { clip, connected, notice } from "../state";
 import { begin, contents, draft, edit, EXAMPLE, exportDeck, notes, open, refresh, save, sequence, type Side, total } from "./draft";
 import { Picker } from "./Picker";
 import { PlayOptions } from "./PlayOptions";
@@ -20,6 +20,18 @@ function choose(select: HTMLSelectElement): void {
   if (k === 1) begin({ steps: [] });
   else if (k === 2) begin(EXAMPLE);
   else void open(contents.value!.sequences[k - 3]);
+}
+
+/** What the compiler said of the slides that are on the stage. */
+function Remarks() {
+  const remarks = clip.value?.notes.filter((note) => note.startsWith("Slide ")) ?? [];
+  if (!remarks.length) return null;
+  return (
+    <details>
+      <summary>{remarks.length} {remarks.length === 1 ? "note" : "notes"} on how the movements were joined</summary>
+      {remarks.map((note) => <p class="note">{note}</p>)}
+    </details>
+  );
 }
 
 function Builder() {
@@ -43,6 +55,7 @@ function Builder() {
         <button disabled={!rows.length} onClick={() => void exportDeck()}>Export slides</button>
       </div>
       {[...contents.value.problems, ...notes.value].map((note) => <p class="note">{note}</p>)}
+      <Remarks />
       <Steps />
       <Picker />
     </>

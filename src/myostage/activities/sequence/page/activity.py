@@ -149,8 +149,6 @@ class SequenceActivity(Activity):
         running = None
         if (run := self.run) is not None:
             self._play(run, now)
-            self.host.stage.time = run.player.time if run.player else 0.0
-            self.host.stage.stale = True
             on = self._keeper.recording().on
             running = messages.Running(
                 run.clip.id, run.manner, run.viewpoint, run.prompt(), run.silent, on
@@ -171,7 +169,9 @@ class SequenceActivity(Activity):
             self._labelled, self.shelf.last_recording = recording.file, Path(recording.file)
             if player is not None and player.label is not None:
                 self._label(now, player.label)
-        run.advance(now, Inputs(self._key.pace(now), self._effort.pace(), self._streamed(now)))
+        inputs = Inputs(self._key.pace(now), self._effort.pace(), self._streamed(now))
+        self.host.stage.stale |= run.advance(now, inputs)
+        self.host.stage.time = player.time if player else 0.0
         if player is None or run.compiled is None:
             return
         if player.phase == "done":

@@ -70,6 +70,7 @@ class Run:
         self.clip = GuidedClip(figure, sequence.name if whole else "Mirror", notes)
         self.viewpoint = self.shadow = self._following = self._gaze = None
         self.silent, self._pace, self._now = False, math.nan, 0.0
+        self._solved = math.nan, math.nan
         if compiled and manner.drive == "follow":
             self._following = Following(compiled, math.radians(manner.tolerance))
             if manner.mirror is None:
@@ -89,8 +90,10 @@ class Run:
         if self.compiled is not None:
             self.player = Player(self.compiled.spans, now, on_label, self.manner.drive != "clock")
 
-    def advance(self, now: float, inputs: Inputs) -> None:
+    def advance(self, now: float, inputs: Inputs) -> bool:
+        """Returns whether there may be something new to draw."""
         manner, player, clip, body = self.manner, self.player, self.clip, inputs.body
+        before, eye = clip.moment, clip.eye
         if body is not None and manner.mirror is not None:
             q = self._mirror.onto(manner.mirror, body.q[None])[0]
             body = Moment(q, body.activations[self._image_of], body.forces[self._image_of])
@@ -100,8 +103,9 @@ class Run:
             player.advance(now, math.nan if self.silent else self._pace)
         if manner.from_intact:
             _follow(clip, body)
-        elif player is not None and self._whole is not None:
-            clip.moment = self._whole.at(player.time, player.pace)
+        elif player and self._whole and self._solved != (player.time, player.pace):
+            self._solved = player.time, player.pace
+            clip.moment = self._whole.at(*self._solved)
         if self.shadow is not None:
             _follow(self.shadow, body)
             root = clip.figure.parts.tree.coordinates["root"]
@@ -109,6 +113,8 @@ class Run:
         if self._gaze is not None:
             clip.eye = self._gaze.eye(clip.links_at(0), now - self._now)
         self._now = now
+        turned = eye is not None and clip.eye is not None and np.abs(eye - clip.eye).max() > 1e-5
+        return bool(turned or clip.moment is not before or self.shadow is not None)
 
     def _pace_of(self, player: Player, inputs: Inputs) -> float:
         if self._following is not None:

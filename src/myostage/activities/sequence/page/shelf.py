@@ -103,7 +103,7 @@ class Shelf:
         return self._opened(sequence, deck.notes)
 
     def _opened(self, sequence: Sequence, notes: list[str]) -> Opened:
-        """With the library's own spelling. A movement that it lacks is kept, for the page to show."""
+        """With the library's own spelling. A name that it lacks is kept, for the page to show."""
         found = ((step, self.movements.find(step.movement)) for step in sequence.steps)
         steps = (msgspec.structs.replace(s, movement=e.name) if e else s for s, e in found)
         return Opened(msgspec.structs.replace(sequence, steps=tuple(steps)), notes)

@@ -6,16 +6,17 @@ import numpy as np
 
 from myostage.activities.sequence.compiler import Compiled
 from myostage.analysis.anatomy import Figure as Segments
+from myostage.formats.msm import PAUSE
 from myostage.model.anatomy import coordinate_name
 from myostage.stage.clips import Clip
 from myostage.stage.figure import Figure
 from myostage.stage.messages import Viewpoint
 from myostage.support.arrays import Floats
 
-_TURNING = 0.6  # s that the gaze takes to catch up with the limb
+_TURNING = 0.3  # s that the gaze takes to catch up with the limb
 _LEANING = 0.12  # m towards it, so that the chest does not hide it
 _HALF_FIELD = math.radians(15)  # of the page's camera
-_HAND = 0.22  # m of room around a wrist
+_HAND = 0.17  # m of room around a wrist
 
 
 def regions(compiled: Compiled) -> set[str]:
@@ -31,7 +32,7 @@ def _link(figure: Figure, segment: str) -> int | None:
 
 def close_up(clip: Clip, compiled: Compiled) -> Viewpoint | None:
     """Of the upper body, from the side that moves, unless more than the arms do."""
-    sides = {span.side or "both" for span in compiled.spans if span.movement != "PAUSE"}
+    sides = {span.side or "both" for span in compiled.spans if span.movement != PAUSE}
     towards = {"right": 1, "left": -1}.get(sides.pop(), 0) if len(sides) == 1 else 0
     hands = [_link(clip.figure, f"hand_{side}") for side in ("rl", "r", "l")[towards]]
     if None in hands or not regions(compiled) <= {"arm", "hand"}:
@@ -44,7 +45,7 @@ def close_up(clip: Clip, compiled: Compiled) -> Viewpoint | None:
     heading = math.atan2(facing[2], facing[0]) + math.radians(55 * towards or 20)
     away = np.array([math.cos(heading), 0.12, math.sin(heading)])
     away /= np.linalg.norm(away)
-    position = (low + high) / 2 + away * 0.55 * (high - low).max() / math.tan(_HALF_FIELD)
+    position = (low + high) / 2 + away * 0.5 * (high - low).max() / math.tan(_HALF_FIELD)
     return Viewpoint(-clip.id, position.tolist(), (-away).tolist(), [0.0, 1.0, 0.0])
 
 

@@ -1,0 +1,177 @@
+"""Building and playing sequences in Chromium, on the real server."""
+
+import time
+import urllib.error
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from myostage.activities.sequence import player
+from myostage.activities.sequence.page import messages
+from myostage.activities.sequence.page.messages import Guide, Manner, NewMovement
+from myostage.activities.sequence.steps import Sequence, Step
+from myostage.bench.browser import chromium
+from myostage.stage.typescript import typescript
+
+from helpers.guiding import ask, phase, sequence_stage
+from helpers.labs import until
+from helpers.pages import press, visiting
+from helpers.session import ELBOW, send
+
+COUNT_TONES = """window.tones = 0;
+const start = OscillatorNode.prototype.start;
+OscillatorNode.prototype.start = function () { window.tones++; start.call(this); };"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def stage(library, tmp_path, monkeypatch):
+    monkeypatch.setattr(player, "LEAD_IN", 0.5)
+    with sequence_stage(library, tmp_path) as stage:
+        yield stage
+
+
+def titles(page):
+    return page.locator(".step > b")
+
+
+def test_the_clients_types_are_current():
+    path = Path(__file__).parents[1] / "web/src/sequence/messages.ts"
+    assert path.read_text(encoding="utf-8") == typescript(messages)
+
+
+def test_a_sequence_is_built_saved_reloaded_and_played(browser, stage, tmp_path):
+    with visiting(browser, stage.url) as page:
+        page.get_by_role("tab", name="Sequence").click()
+        for name in ("Pause", "Add Pause", "Elbow", "Add Elbow extension", "Add Elbow flexion"):
+            press(page, name)
+        page.locator(".grip").nth(2).press("ArrowUp")
+        expect(titles(page)).to_have_text(["Pause", "Elbow flexion", "Elbow extension"])
+        page.locator(".grip").nth(1).drag_to(page.locator(".grip").nth(0))
+        order = ["Elbow flexion", "Pause", "Elbow extension"]
+        expect(titles(page)).to_have_text(order)
+        for step, seconds in zip(page.locator(".step").all(), ("0.5", "1.5", "0.4"), strict=True):
+            step.get_by_label("Time").fill(seconds)
+        page.locator(".step").first.get_by_label("Side").select_option("left")
+        page.locator(".step").last.get_by_label("Repeats").fill("2")
+        page.get_by_label("Name of the sequence").fill("<b>Week 1</b>")
+        press(page, "Save")
+        expect(page.get_by_role("button", name="Saved")).to_be_visible()
+        (saved,) = tmp_path.glob("sequences/*.json")
+        steps = (Step("elbow_flexion", "left", 0.5), Step("PAUSE", None, 1.5))
+        assert Sequence.load(saved).steps == (*steps, Step("elbow_extension", None, 0.4, 2))
+
+        page.evaluate("localStorage.clear()")
+        page.reload()
+        page.evaluate(f"() => {{ {COUNT_TONES} }}")
+        page.get_by_role("tab", name="Sequence").click()
+        expect(page.locator(".empty")).to_be_visible()
+        page.get_by_label("Open").select_option(label="<b>Week 1</b>")
+        expect(titles(page)).to_have_text(order)
+        with page.expect_download() as deck:
+            press(page, "Export slides")
+        page.get_by_label("Open").select_option(label="A new, empty sequence")
+        with page.expect_file_chooser() as chooser:
+            press(page, "Import slides")
+        chooser.value.set_files(deck.value.path())
+        expect(titles(page)).to_have_text(order)
+        press(page, "Preview")
+        expect(page.locator(".timeline output")).to_contain_text("/ 2.80 s")
+        press(page, "How it plays")
+        page.get_by_label("A tone").check()
+        press(page, "Start")
+        expect(page.locator(".told h1")).to_have_text("Finished")
+        assert page.evaluate("tones") >= 2
+        state = stage.state()
+        assert state["time"] == pytest.approx(2.8)
+        assert state["coordinates"]["elbow_flexion_l"] == pytest.approx(1.571, abs=0.001)
+
+
+def test_in_closed_loop_it_stops_when_the_patients_key_does(browser, stage):
+    def stands_still():
+        until(lambda: phase(stage) == "waiting")
+        reached = stage.state()["time"]
+        time.sleep(0.3)
+        assert stage.state()["time"] == reached
+        return reached
+
+    with stage.viewer() as operator, visiting(browser, f"{stage.url}/view") as page:
+        operator.send(Guide(Sequence((Step("elbow_flexion", seconds=600),)), Manner("key")))
+        expect(page.locator(".told h1")).to_have_text("Elbow flexion")
+        expect(page.get_by_text("Hold the space bar")).to_be_visible()
+        assert stands_still() == 0
+        page.keyboard.down("Space")
+        until(lambda: stage.state()["time"] > 0.3)
+        page.keyboard.up("Space")
+        reached = stands_still()
+        page.get_by_role("button", name="Hold to move").hover()
+        page.mouse.down()
+        until(lambda: stage.state()["time"] > reached + 0.3)
+        page.close()
+        assert stands_still() < 600
+
+
+def test_the_home_pages_example_plays_and_a_pose_becomes_a_movement(browser, stage, tmp_path):
+    with visiting(browser, stage.url) as page:
+        page.get_by_role("button", name="Guide a patient").click()
+        until(lambda: phase(stage) == "playing")
+        expect(titles(page)).to_have_count(8)
+        press(page, "Your own")
+        press(page, "Pose the body")
+        page.locator("#joint-elbow_flexion_r").fill("45")
+        expect(page.locator("#joint-elbow_flexion_r")).to_have_value("45")
+        until(lambda: abs(stage.state()["coordinates"]["elbow_flexion_r"] - 0.785) < 0.01)
+        page.get_by_role("tab", name="Sequence").click()
+        page.get_by_label("Name of the new").fill("Half bend")
+        press(page, "Take this pose")
+        press(page, "Keep from 1 pose")
+        press(page, "Add Half bend")
+        lines = (tmp_path / "movements/Half_bend.msm").read_text().splitlines()
+        assert lines[0].split() == ["Time", "elbow_flexion_r"]
+        assert [float(x) for x in lines[-1].split()] == pytest.approx([2, 45], abs=0.01)
+
+
+def test_a_streamed_arm_is_mirrored(stage):
+    url = stage.live.session.add("msms://127.0.0.1:0")
+    with stage.viewer() as operator:
+        operator.send(Guide(Sequence(()), Manner(mirror="right", from_intact=True)))
+        until(lambda: stage.state()["name"] == "Mirror")
+        until(lambda: send(url, ELBOW) or not stage.sequences.run.silent)
+        angles = stage.state()["coordinates"]
+        assert angles["elbow_flexion_r"] == angles["elbow_flexion_l"] == 0
+        operator.send(Guide(Sequence(()), Manner(mirror="left", from_intact=True)))
+        until(lambda: send(url, ELBOW) or stage.state()["coordinates"]["elbow_flexion_l"] > 1.5)
+
+
+def refusal(stage, *arguments, **query):
+    with pytest.raises(urllib.error.HTTPError) as error:
+        ask(stage, *arguments, **query)
+    with error.value as answer:
+        return answer.code, answer.read().decode()
+
+
+def test_the_shelf_loses_nothing_and_says_what_is_wrong(stage, tmp_path):
+    first, second = (Sequence((Step(name),), "../con") for name in ("Fist", "hand_open"))
+    ask(stage, "save", first)
+    assert refusal(stage, "save", second)[0] == 409
+    assert ask(stage, "open", name="../con")["sequence"]["steps"] == [{"movement": "hand_close"}]
+    assert [path.parent.name for path in tmp_path.rglob("*.json")] == ["sequences"]
+    assert "name of 1 to 80" in refusal(stage, "save", Sequence(first.steps, " "))[1]
+    assert refusal(stage, "read", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", name="old.ppt")[
+        1
+    ].startswith("old.ppt: this is in Office's old format")
+    assert "no movement from" in refusal(stage, "add", NewMovement("Wave", end=2))[1]
+
+
+def test_a_stretch_of_a_dropped_recording_becomes_a_movement(stage):
+    stage.upload({"bend.msm": b"Time Elbow_FE\n0 0\n2 80\n"})
+    ask(stage, "add", NewMovement("Middle", start=0.5, end=1.5))
+    cards = ask(stage, "contents")["movements"]
+    assert {"name": "Middle", "title": "Middle", "region": "Your own", "seconds": 1} in cards
+    assert stage.get("/api/sequence/picture?name=Middle&side=left").startswith(b"\x89PNG")
