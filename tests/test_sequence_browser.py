@@ -80,7 +80,8 @@ def test_a_sequence_is_built_saved_reloaded_and_played(browser, stage, tmp_path)
         with page.expect_file_chooser() as chooser:
             press(page, "Import slides")
         chooser.value.set_files(deck.value.path())
-        expect(titles(page)).to_have_text(order)
+        expect(titles(page)).to_have_text(order[::2])
+        expect(page.locator(".step").first.get_by_label("Rest")).to_have_value("1.5")
         press(page, "Preview")
         expect(page.locator(".timeline output")).to_contain_text("/ 2.80 s")
         press(page, "How it plays")
@@ -142,11 +143,9 @@ def test_a_streamed_arm_is_mirrored(stage):
     with stage.viewer() as operator:
         operator.send(Guide(Sequence(()), Manner(mirror="right", from_intact=True)))
         until(lambda: stage.state()["name"] == "Mirror")
-        until(lambda: send(url, ELBOW) or not stage.sequences.run.silent)
-        angles = stage.state()["coordinates"]
-        assert angles["elbow_flexion_r"] == angles["elbow_flexion_l"] == 0
-        operator.send(Guide(Sequence(()), Manner(mirror="left", from_intact=True)))
-        until(lambda: send(url, ELBOW) or stage.state()["coordinates"]["elbow_flexion_l"] > 1.5)
+        until(lambda: send(url, ELBOW) or stage.state()["coordinates"]["elbow_flexion_r"] > 1.5)
+        assert stage.live.screen.latest.instant.angles["elbow_flexion_r"] == 0
+        until(lambda: stage.sequences.run.silent)
 
 
 def refusal(stage, *arguments, **query):
