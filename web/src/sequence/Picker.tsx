@@ -46,7 +46,7 @@ function Own() {
         <NumberField label="Each move, s" value={seconds} min={0.1} max={60} set={(seconds) => set({ seconds })} />
       </div>
       <div class="row">
-        <button disabled={!title.trim() || !poses.length} onClick={() => void keep(true)}>Keep from {poses.length} {poses.length === 1 ? "pose" : "poses"}</button>
+        <button disabled={!title.trim() || !poses.length} onClick={() => void keep(true)}>Keep from {poses.length || "the"} {poses.length === 1 ? "pose" : "poses"}</button>
         {poses.length > 0 && <button onClick={() => set({ poses: [] })}>Clear the poses</button>}
       </div>
       <b>From a recording</b>

@@ -14,7 +14,8 @@ from myostage.stage.messages import Viewpoint
 from myostage.support.arrays import Floats
 
 _TURNING = 0.3  # s that the gaze takes to catch up with the limb
-_LEANING = 0.12  # m towards it, so that the chest does not hide it
+_NEARER = 0.5  # of the way to it, since the page's view is much wider than a screen looks
+_ABOVE = 0.1  # m, so that a raised arm does not hide its own hand
 _HALF_FIELD = math.radians(15)  # of the page's camera
 _HAND = 0.17  # m of room around a wrist
 
@@ -65,8 +66,9 @@ class Gaze:
         limb = links[self._link, 0] + 0.1 * facing
         target = limb if self._target is None else self._target
         self._target = target = limb + (target - limb) * math.exp(-seconds / _TURNING)
-        ahead = (target - eye[:3]) / np.linalg.norm(target - eye[:3])
+        at = eye[:3] + _NEARER * (target - eye[:3]) + (0, _ABOVE, 0)
+        ahead = (target - at) / np.linalg.norm(target - at)
         up = np.cross(np.cross(facing, (0, 1, 0)), ahead)
         up /= np.linalg.norm(up) or 1.0
         # The page looks below a frame's forward by this much of its up.
-        return np.concatenate([eye[:3] + _LEANING * ahead, ahead + 0.6 * up, up])
+        return np.concatenate([at, ahead + 0.6 * up, up])
