@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from myostage.model.subject import Subject
     from myostage.signals.series import Sample, Series
     from myostage.signals.trial import Frame, Load, Trial
+    from myostage.stage.live.entry import Live
+    from myostage.streams.client import StageClient
     from myostage.support.errors import MyostageError
 
 __version__ = "0.1.0"
@@ -28,6 +30,7 @@ __all__ = [
     "Fracture",
     "Frame",
     "Instant",
+    "Live",
     "Load",
     "Model",
     "MyostageError",
@@ -35,6 +38,7 @@ __all__ = [
     "Result",
     "Sample",
     "Series",
+    "StageClient",
     "Subject",
     "Tear",
     "Trial",
@@ -53,6 +57,7 @@ _HOMES = {
     "Fracture": "model.injury.kinds",
     "Frame": "signals.trial",
     "Instant": "analysis.live",
+    "Live": "stage.live.entry",
     "Load": "signals.trial",
     "Model": "model.model",
     "MyostageError": "support.errors",
@@ -60,6 +65,7 @@ _HOMES = {
     "Result": "analysis.result",
     "Sample": "signals.series",
     "Series": "signals.series",
+    "StageClient": "streams.client",
     "Subject": "model.subject",
     "Tear": "model.injury.kinds",
     "Trial": "signals.trial",

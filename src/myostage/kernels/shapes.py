@@ -57,7 +57,7 @@ CORNER = np.dtype([("position", _VEC), ("distance", "f8")])
 class Shapes(NamedTuple):
     builds: Records  # (muscles,)
     profile: Floats  # (RINGS,) the belly's cross-section, as a share of its greatest
-    rings: Records  # (muscles, RINGS); z runs along the path
+    rings: Records  # (muscles, RINGS), or one row for all to share; z runs along the path
     line: Records  # working space for one path
 
 
@@ -124,7 +124,7 @@ def _space_rings(build: Any, line: Records, corners: int, rings: Records) -> flo
 @inlined
 def _carry(x: Vec, z: Vec, new_z: Vec) -> Vec:
     """Turn x by the least rotation that takes z to new_z, which adds no twist."""
-    return unit(along(x, -dot(x, new_z) / max(1.0 + dot(z, new_z), 1e-9), add(z, new_z)))
+    return along(x, -dot(x, new_z), scale(1.0 / max(1.0 + dot(z, new_z), 1e-9), add(z, new_z)))
 
 
 @inlined
@@ -132,7 +132,10 @@ def _turn_rings(build: Any, link: Any, rings: Records) -> None:
     x, z = rotate(axes(link), vec(build.across)), rotate(axes(link), vec(build.heading))
     for i in range(RINGS):
         ahead = sub(vec(rings[min(i + 1, RINGS - 1)].centre), vec(rings[max(i - 1, 0)].centre))
-        new_z = unit(along(ahead, 1e-7, z))
+        # A branch, and no blend with z, so that a ring need not wait for the last one's root.
+        new_z = z
+        if dot(ahead, ahead) > 1e-14:
+            new_z = unit(ahead)
         x, z = _carry(x, z, new_z), new_z
         put(rings[i].x, x)
         put(rings[i].y, cross(z, x))
@@ -173,7 +176,7 @@ def shape_muscles(pose: Pose, paths: Paths, shapes: Shapes, origin: Floats, pack
     and its axes as a quaternion (x, y, z, w) that is not of unit length.
     """
     for m in range(len(shapes.builds)):
-        build, rings, nodes = shapes.builds[m], shapes.rings[m], paths.nodes[m]
+        build, rings, nodes = shapes.builds[m], shapes.rings[m % len(shapes.rings)], paths.nodes[m]
         corners = _trace(nodes, paths.muscles[m].nodes, shapes.line)
         belly = _space_rings(build, shapes.line, corners, rings)
         _turn_rings(build, pose.links[nodes[0].link], rings)
