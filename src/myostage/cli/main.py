@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import myostage
-from myostage.cli import analyze, bench, convert, live, model, send, stage
+from myostage.cli import analyze, bench, convert, injure, live, model, send, stage
 from myostage.cli.output import err
 from myostage.support.errors import MyostageError
 
@@ -19,6 +19,7 @@ app.command()(live.live)
 app.command()(analyze.analyze)
 app.command()(convert.convert)
 app.command()(send.send)
+app.command()(injure.injure)
 app.command()(bench.bench)
 app.add_typer(model.app, name="model")
 

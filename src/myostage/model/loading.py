@@ -50,6 +50,7 @@ def _source(named: str | None, path: Path, rests: str, what: str) -> Path | None
 
 
 def subject_of(fit: SubjectSpec, path: Path) -> Subject:
+    """`path` is the file that held the fit."""
     source = _source(fit.model_file, path, "was fitted on", "the subject")
     generic = _generic(source)
     check_belongs(fit, parts_of(generic).spec, path)
