@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from myostage.analysis.pipeline import analyze
     from myostage.analysis.result import Result
     from myostage.analysis.subject.fitting import fit_subject
+    from myostage.analysis.wound.placing import place_wound
     from myostage.formats.trial import load_trial
     from myostage.model.injury.kinds import Fracture, Palsy, Tear, Weakness
     from myostage.model.injury.strength import strength
@@ -50,6 +51,7 @@ __all__ = [
     "fit_subject",
     "load_model",
     "load_trial",
+    "place_wound",
     "strength",
 ]
 
@@ -78,6 +80,7 @@ _HOMES = {
     "fit_subject": "analysis.subject.fitting",
     "load_model": "model.loading",
     "load_trial": "formats.trial",
+    "place_wound": "analysis.wound.placing",
     "strength": "model.injury.strength",
 }
 

@@ -1,5 +1,6 @@
 import "uplot/dist/uPlot.min.css";
 import "./style.css";
+import "./injury/injury.css";
 import "./live/live.css";
 
 import { render } from "preact";

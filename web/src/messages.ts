@@ -102,6 +102,7 @@ export interface Clip {
   loads: number;
   live?: boolean;
   signals?: Array<Signal>;
+  version_of?: number;
 }
 
 export interface Playback {

@@ -36,6 +36,15 @@ def injure(
     weakness: Annotated[
         list[str] | None, _repeated("SIDE[=FRACTION]", "Left or right; a half unless given.")
     ] = None,
+    wound: Annotated[
+        list[str] | None,
+        _repeated(
+            "PART[:FROM][:PROFILE]",
+            "Through a bone's or muscle's middle, in the pose: femur_r:front:handgun. FROM is front, "
+            "back, left, right, above or below; PROFILE is ball, handgun, rifle-5.56, rifle-7.62 "
+            "or soft-point.",
+        ),
+    ] = None,
     pose: Annotated[
         list[str] | None, _repeated("NAME=DEGREES", "A joint's angle. The rest keep their default.")
     ] = None,
@@ -66,6 +75,7 @@ def injure(
     _check_outputs(save, report)
     before = myostage.load_model(model)
     angles = _pose(before, pose, side)
+    injuries += [_wound(before, text, side, angles) for text in wound or []]
     injured = before.with_injuries([*before.injuries, *injuries])
     facts = assessment(injured, angles)
     if save:
@@ -118,6 +128,22 @@ def _palsy(text: str, side: str, share: list[float]) -> "Injury":
     return palsy
 
 
+def _wound(model: "Model", text: str, side: str, pose: dict[str, float]) -> "Injury":
+    from myostage.analysis.wound.placing import SIDES
+    from myostage.analysis.wound.profiles import PROFILES
+
+    name, *words = (each.strip() for each in text.split(":"))
+    chosen: dict[str, Any] = {}
+    for word in map(str.lower, words):
+        if word not in (*SIDES, *PROFILES):
+            raise unknown_name("direction or profile", word, [*SIDES, *PROFILES], f"--wound {text}")
+        if (key := "direction" if word in SIDES else "profile") in chosen:
+            raise MyostageError(f"--wound {text} has more than one {key}. Give one.")
+        chosen[key] = word
+    wound: Injury = myostage.place_wound(model, _sided(name, side), pose=pose, **chosen)
+    return wound
+
+
 def _pose(model: "Model", given: list[str] | None, side: str) -> dict[str, float]:
     known = {each["name"]: each for each in model.info()["coordinates"]}
     pose = {}
@@ -145,8 +171,13 @@ def _pose(model: "Model", given: list[str] | None, side: str) -> dict[str, float
 
 
 def _print(model: "Model", facts: dict[str, Any]) -> None:
+    from myostage.analysis.wound.words import findings
+    from myostage.model.injury.kinds import Wound
+
     for injury in model.injuries:
         out.print(f"{injury}.", soft_wrap=True)
+        for line in findings(injury) if isinstance(injury, Wound) else []:
+            out.print(f"  {line}", soft_wrap=True)
     if not facts["movements"]:
         out.print("No movement loses strength." if model.injuries else "No injury was given.")
         return

@@ -42,11 +42,12 @@ def serve(
     prepare: Callable[[], None] = lambda: None,
 ) -> None:
     """Every stage has every activity. `prepare` is called once the port is ours."""
+    from myostage.activities.injury.activity import InjuryActivity
     from myostage.stage.live.activity import LiveActivity
     from myostage.stage.server import Server
 
     with closing(live or LiveActivity(library)) as live:
-        server = Server(library, clips, port, lan, [live])
+        server = Server(library, clips, port, lan, [live, InjuryActivity()])
         prepare()
         for note in clips[0].description.notes:
             out.print(f"Note: {note}", soft_wrap=True)

@@ -144,7 +144,7 @@ class Clip:
         moment, motion, row = self.at(time), self.motion, self.row(time)
         links = link_frames(self.solver)
         focus, facing, eye = self.figure.views(links)
-        rings = self.figure.shapes.shape(self.solver, focus)
+        rings = self.figure.origin.shapes.shape(self.solver, focus)
         markers = b""
         if motion.markers is not None:
             on_links = links[self._stations["link"]]
@@ -184,10 +184,10 @@ class RoutineClip(Clip):
 
     def __init__(self, figure: Figure, routine: Routine) -> None:
         super().__init__(figure, routine.motion)
-        self._routine = routine
+        self.routine = routine
 
     def at(self, time: float) -> Moment:
-        routine, position = self._routine, (time - self.start) * self.rate
+        routine, position = self.routine, (time - self.start) * self.rate
         first = min(max(math.floor(position), 0), len(self.motion.time) - 2)
         blend = np.array([1 - (position - first), position - first])
         motion = (blend @ routine.filtered[:, first : first + 2])[:, None]
@@ -200,7 +200,7 @@ class RoutineClip(Clip):
     @cached_property
     def _whole(self) -> Outputs:
         """For plots, which need every frame."""
-        routine = self._routine
+        routine = self.routine
         return self.figure.parts.solver().solve(routine.filtered, routine.loaded, routine.wrenches)
 
     def quantities(self) -> list[Quantity]:
@@ -209,7 +209,7 @@ class RoutineClip(Clip):
     def table(self, quantity: Quantity) -> Series | None:
         time, names = self.motion.time, self.figure.parts.names
         if quantity == "angle":
-            return Series(time, names, self._routine.filtered[0, :, : len(names)])
+            return Series(time, names, self.routine.filtered[0, :, : len(names)])
         if quantity == "moment":
             return Series(time, names, self._whole.moments)
         values = self._whole.forces if quantity == "force" else self._whole.activations

@@ -1,7 +1,9 @@
 """A model as it is drawn: its bones, and where they and its muscles are in a pose."""
 
+import copy
 import itertools
 import math
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
@@ -10,6 +12,7 @@ import numpy as np
 from myostage.kernels import shapes
 from myostage.model.anatomy import coordinate_name, muscle_name
 from myostage.model.bones import bone_mesh
+from myostage.model.injury.kinds import Injury
 from myostage.model.model import Model, parts_of
 from myostage.model.shapes import FLESH, MuscleShapes, triangles
 from myostage.model.solver import link_frames as link_frames
@@ -27,6 +30,7 @@ def packed(values: Floats) -> bytes:
 class Figure:
     def __init__(self, model: Model, geometry: Path | None) -> None:
         self.model, self.parts = model, parts_of(model)
+        self._origin: Figure | None = None
         self.bone_mesh = mesh = bone_mesh(model, geometry)
         self.notice = mesh.notice
         self.bones = messages.Bones(
@@ -58,6 +62,17 @@ class Figure:
     @cached_property
     def shapes(self) -> MuscleShapes:
         return MuscleShapes(self.parts)
+
+    @property
+    def origin(self) -> "Figure":
+        """The figure that this is an injured copy of, or else itself. Both are drawn alike."""
+        return self._origin or self
+
+    def with_injuries(self, injuries: Iterable[Injury]) -> "Figure":
+        figure = copy.copy(self)
+        figure.model = self.model.with_injuries(injuries)
+        figure.parts, figure.body, figure._origin = parts_of(figure.model), self.body, self.origin
+        return figure
 
     def views(self, links: Floats) -> tuple[Floats, Floats, Floats]:
         """A frame's focus, facing and eye."""

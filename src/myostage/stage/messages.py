@@ -154,6 +154,7 @@ class Clip(Message):
     loads: int
     live: bool = False  # its traces end now, and are to be asked for again and again
     signals: list[Signal] = []
+    version_of: int = 0  # the id of the clip that it carries on from, as the same motion
 
 
 class Playback(Message):

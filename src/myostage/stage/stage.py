@@ -42,6 +42,14 @@ class Stage:
         self._publish(clip.description)
         self._changed()
 
+    def swap(self, clip: Clip) -> None:
+        """Show another version of the same motion, at the same time and with the same camera."""
+        time, playing = self.time, self.playing
+        clip.description.version_of = self.clip.description.version_of or self.clip.id
+        self.show(clip)
+        self.time, self.playing = time, playing
+        self._changed()
+
     def show_ghost(self, ghost: Clip | None) -> None:
         """A ghost starts when the main clip does, and holds its last pose if it is shorter."""
         self.ghost, self.stale = ghost, True

@@ -2,6 +2,8 @@ import { signal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 
 import { openFiles } from "../connection";
+import { InjuryPanel } from "../injury/InjuryPanel";
+import { InjuryKey } from "../injury/Key";
 import { droppedFiles } from "../input/files";
 import { onKey } from "../input/keys";
 import { LivePanel } from "../live/LivePanel";
@@ -16,7 +18,7 @@ import { Timeline } from "./Timeline";
 import { Viewport } from "./Viewport";
 import { ViewSettings } from "./ViewSettings";
 
-const PANELS = { Home, Live: LivePanel, Muscles: MuscleTable, Joints, View: ViewSettings };
+const PANELS = { Home, Live: LivePanel, Muscles: MuscleTable, Joints, Injury: InjuryPanel, View: ViewSettings };
 const dragging = signal(false);
 
 function Messages() {
@@ -68,6 +70,7 @@ export function App() {
       <main>
         <Viewport>
           <OverScene />
+          <InjuryKey />
           <Messages />
         </Viewport>
         {timed && <Plot />}

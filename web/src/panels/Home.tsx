@@ -1,6 +1,7 @@
 // What the product can do. Each entry starts something at once.
 
 import { openFiles, send } from "../connection";
+import { showFootDrop } from "../injury/state";
 import { chooseFiles } from "../input/files";
 import { send as sendLive } from "../live/state";
 import { clip, ghost, hello } from "../state";
@@ -42,6 +43,11 @@ const ACTIVITIES: { title: string; text: string; start: () => void }[] = [
       send({ type: "Start", activity: "posing" });
       tab.value = "Joints";
     },
+  },
+  {
+    title: "Injure the body",
+    text: "A walk with a foot drop, beside the healthy one. Then tear, break or wound with a click.",
+    start: showFootDrop,
   },
   {
     title: "Play your own files",

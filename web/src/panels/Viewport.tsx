@@ -5,6 +5,7 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 
 import { floats } from "../bytes";
+import { injure, placing } from "../injury/state";
 import { VIEWS } from "../input/keys";
 import { Badges } from "../live/OverScene";
 import { reading } from "../meter";
@@ -87,7 +88,9 @@ function attach(canvas: HTMLCanvasElement): void {
   canvas.onclick = (event) => {
     const dragged = Math.hypot(event.clientX - down[0], event.clientY - down[1]) > 5;
     const line = clip.value?.lines[scene.lineAt(event) ?? -1];
-    if (operator.value && line && !dragged) toggleCurve("activation", line.name);
+    const sight = placing.value && !dragged && scene.sightAt(event);
+    if (sight) injure({ sight });
+    else if (operator.value && line && !dragged) toggleCurve("activation", line.name);
   };
 }
 
@@ -103,7 +106,7 @@ export function Viewport({ children }: { children: ComponentChildren }) {
   const flat = settings.value.stereo !== "side-by-side";
   return (
     <section class="viewport">
-      <canvas id="scene" ref={canvas} aria-label="The body. Drag to turn it, and click a muscle to plot it." />
+      <canvas id="scene" class={placing.value ? "placing" : ""} ref={canvas} aria-label="The body. Drag to turn it, and click a muscle to plot it." />
       {flat && <Title />}
       {flat && <Legend />}
       <Captions />

@@ -1,4 +1,4 @@
 import { signal } from "@preact/signals";
 
-export const TABS = ["Home", "Live", "Muscles", "Joints", "View"] as const;
+export const TABS = ["Home", "Live", "Muscles", "Joints", "Injury", "View"] as const;
 export const tab = signal<(typeof TABS)[number]>("Home");

@@ -8,7 +8,7 @@ import type { Settings } from "../state";
 import { Dress, DRESS_DECLARATIONS, DRESS_SURFACE, DRESS_VERTEX } from "./dress";
 import { type Skin, skinned, table } from "./skinning";
 
-const VARYINGS = "varying vec4 vLook; varying vec2 vRound;";
+const VARYINGS = "varying vec4 vLook; varying vec2 vRound, vHarm;";
 
 // A vertex's "position" is its ring, its angle round the ring, and how fleshy the ring is.
 const VERTEX = `${VARYINGS}${DRESS_VERTEX}
@@ -27,6 +27,7 @@ void skin(out vec3 place, out vec3 outward) {
   vRound = vec2(cos(position.y), sin(position.y));
   place = focus + here.xyz + here.w * dress(gl_InstanceID) * turn(q, vec3(vRound, 0.0));
   outward = turn(q, normalize(vec3(vRound, -change.w / max(length(change.xyz), 1e-5))));
+  vHarm = texelFetch(looks, ivec2(0, gl_InstanceID), 0).zw;
   vLook = vec4(texelFetch(looks, ivec2(0, gl_InstanceID), 0).xy, position.z, position.x);
 }`;
 
@@ -39,6 +40,10 @@ float fibres = 1.0 + 0.07 * sin(23.0 * angle) * sin(9.0 * angle) * clamp(1.0 - 6
 vec3 flesh = pow(mix(rest, lit, share), vec3(2.2)) * fibres;
 bool noData = vLook.x < -0.5;
 if (noData) flesh = vec3(0.16, 0.18, 0.21) * (fract(vLook.w) < 0.5 ? 1.0 : 1.45);
+// Paralysis turns a muscle blue. A torn one is hatched, the more heavily the more is torn.
+if (vHarm.y > 0.0) flesh = mix(flesh, vec3(0.11, 0.34, 0.91), 0.2 + 0.8 * vHarm.y);
+float hatch = abs(fract(1.5 * vLook.w + 0.6 * vRound.x) - 0.5), blur = 0.75 * fwidth(vLook.w);
+if (vHarm.x > 0.0) flesh = mix(flesh, vec3(0.01, 0.47, 0.36), smoothstep(-blur, blur, 0.07 + 0.26 * vHarm.x - hatch));
 diffuseColor.rgb = mix(vec3(0.62, 0.62, 0.64), flesh, smoothstep(0.0, 1.0, vLook.z));
 totalEmissiveRadiance = (noData ? 0.0 : 0.3 * share) * vLook.z * flesh + vLook.y * vec3(0.05, 0.3, 0.4);`;
 
@@ -47,7 +52,7 @@ const asShown = (hex: string, into: THREE.Color) => into.setStyle(hex, THREE.Lin
 export class MuscleMesh extends THREE.Mesh<THREE.InstancedBufferGeometry, THREE.Material> {
   readonly dress: Dress;
   private readonly rings: Int16Array;
-  /** By muscle: its activation, or -1 for no data; and 1 if it is pointed at. */
+  /** By muscle: its activation, or -1 for no data; 1 if it is pointed at; and the shares torn and paralysed. */
   private readonly looks: Float32Array;
   private readonly uniforms;
 
@@ -99,6 +104,14 @@ export class MuscleMesh extends THREE.Mesh<THREE.InstancedBufferGeometry, THREE.
     asShown(settings.rest, uniforms.rest.value);
     asShown(settings.active, uniforms.lit.value);
     uniforms.fullScale.value = settings.fullScale;
+  }
+
+  /** Takes effect with the next `show`. */
+  harm(shares: { torn: number[]; paralysed: number[] } | null): void {
+    for (let m = 0; m < this.body.groups.length; m++) {
+      this.looks[4 * m + 2] = shares?.torn[m] ?? 0;
+      this.looks[4 * m + 3] = shares?.paralysed[m] ?? 0;
+    }
   }
 
   /** Give each line that has data the mean of its anatomical muscle's. */

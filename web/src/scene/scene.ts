@@ -4,6 +4,9 @@ import { computed, effect } from "@preact/signals";
 import * as THREE from "three";
 
 import { askForMore } from "../connection";
+import { InjuryMarks } from "../injury/marks";
+import type { Sight } from "../injury/messages";
+import { injuries } from "../injury/state";
 import type { Body, Frame } from "../messages";
 import { countDrawn, countScript } from "../meter";
 import { propMeshes, props } from "../props";
@@ -20,6 +23,7 @@ export class Scene {
   private readonly renderer: THREE.WebGLRenderer;
   private readonly world = new THREE.Scene();
   private readonly camera: Camera;
+  private readonly marks = new InjuryMarks();
   private readonly surroundings = new Surroundings();
   private readonly annotations = new Annotations();
   private readonly props = new PropGroup();
@@ -38,6 +42,7 @@ export class Scene {
     this.world.add(this.surroundings, this.annotations, this.props);
     new ResizeObserver(() => this.resize()).observe(canvas);
     canvas.addEventListener("webglcontextrestored", () => (this.stale = true));
+    this.world.add(this.marks);
     this.watch();
     this.renderer.setAnimationLoop(() => this.tick());
   }
@@ -61,14 +66,15 @@ export class Scene {
     let played = "";
     const subject = computed(() => {
       const clip = state.clip.value;
-      return clip && !clip.posing ? (played = `${clip.id} ${clip.name}`) : played;
+      if (!clip || clip.posing || played.startsWith(`${clip.version_of} `)) return played;
+      return (played = `${clip.version_of || clip.id} ${clip.name}`);
     });
     effect(() => {
       void subject.value;
       this.camera.choose(state.view.value.name);
     });
     effect(() => {
-      void [state.frame.value, state.settings.value, state.view.value, state.pointed.value, state.ghost.value, props.value, propMeshes.value];
+      void [state.frame.value, state.settings.value, state.view.value, state.pointed.value, state.ghost.value, props.value, propMeshes.value, injuries.value];
       this.stale = true;
     });
   }
@@ -105,6 +111,8 @@ export class Scene {
     const line = state.clip.peek()?.lines[state.pointed.peek() ?? -1];
     this.bones?.move(frame.links);
     this.ghost?.move(frame.ghost);
+    this.marks.show(injuries.peek(), frame);
+    this.muscles?.harm(injuries.peek());
     this.muscles?.show(frame, settings, line?.muscles ?? []);
     this.annotations.show(frame, settings);
     this.arrangeProps();
@@ -121,14 +129,26 @@ export class Scene {
     this.viewpoint = camera?.serial;
   }
 
-  /** The action line under the pointer, or null. */
-  lineAt(event: MouseEvent): number | null {
+  private rayAt(event: MouseEvent): THREE.Ray | null {
     if (state.settings.peek().stereo === "side-by-side") return null;
     const { left, top, width, height } = this.canvas.getBoundingClientRect();
     const point = new THREE.Vector2((2 * (event.clientX - left)) / width - 1, 1 - (2 * (event.clientY - top)) / height);
     const caster = new THREE.Raycaster();
     caster.setFromCamera(point, this.camera);
-    const muscle = this.muscles?.pick(caster.ray) ?? -1;
+    return caster.ray;
+  }
+
+  /** The line of sight through the pointer, in the frame last drawn. */
+  sightAt(event: MouseEvent): Sight | null {
+    const ray = this.rayAt(event);
+    const layer = this.muscles?.visible ? "muscle" : this.bones?.visible ? "bone" : "skin";
+    return ray && { origin: ray.origin.toArray(), direction: ray.direction.toArray(), time: Number(this.canvas.dataset.time ?? 0), layer };
+  }
+
+  /** The action line under the pointer, or null. */
+  lineAt(event: MouseEvent): number | null {
+    const ray = this.rayAt(event);
+    const muscle = (ray && this.muscles?.pick(ray)) ?? -1;
     const line = state.clip.peek()?.lines.findIndex((each) => each.muscles.includes(muscle)) ?? -1;
     return line < 0 ? null : line;
   }

@@ -1,0 +1,69 @@
+"""The injured model and its report, to and from an operator's page."""
+
+import asyncio
+import json
+import re
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.routing import BaseRoute, Route
+
+from myostage.analysis.report.injury import render_injury
+from myostage.model.injury.file import parse_injured
+from myostage.model.injury.kinds import Injury
+from myostage.model.model import Model
+from myostage.support.errors import MyostageError
+
+_STYLE = re.compile(r"<style>(.*?)</style>", re.DOTALL)
+
+
+def injuries_in(data: bytes, name: Path, model: Model) -> tuple[Injury, ...]:
+    """The model's file that it names is not opened: a page may lead to no file on this computer."""
+    saved = parse_injured(data.decode(json.detect_encoding(data), errors="replace"), name)
+    if saved is None:
+        raise MyostageError(f"{name} is not an injured model. Choose a file that was saved here.")
+    if saved.model != model.name:
+        raise MyostageError(
+            f"{name} holds injuries to {saved.model}, and the body on the stage is {model.name}. "
+            "Play a motion of that model first."
+        )
+    return tuple(saved.injuries)
+
+
+def _saved(model: Model) -> Response:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "injured.json")
+        model.save(path)
+        headers = {"Content-Disposition": f'attachment; filename="{path.name}"'}
+        return Response(path.read_bytes(), headers=headers, media_type="application/json")
+
+
+def _report(model: Model) -> Response:
+    """The stage allows no style within a page, so the report's is served beside it."""
+    page = _STYLE.sub('<link rel="stylesheet" href="report.css">', render_injury(model), 1)
+    return HTMLResponse(
+        page.replace("style-src 'unsafe-inline'", "style-src 'self' 'unsafe-inline'", 1)
+    )
+
+
+def _style(model: Model) -> Response:
+    return Response(
+        _STYLE.findall(render_injury(model.with_injuries(())))[0], media_type="text/css"
+    )
+
+
+def routes(model: Callable[[], Model]) -> list[BaseRoute]:
+    def route(name: str, make: Callable[[Model], Response]) -> Route:
+        async def serve(request: Request) -> Response:
+            if request.state.role != "operator":
+                return PlainTextResponse("Only the operator's page can have this.", 403)
+            response = await asyncio.to_thread(make, model())
+            response.headers["Cache-Control"] = "no-store"
+            return response
+
+        return Route(f"/injury/{name}", serve)
+
+    return [route("model", _saved), route("report", _report), route("report.css", _style)]

@@ -1,0 +1,1 @@
+"""A penetrating wound: its profile, and what its track does to muscle, bone and fat."""

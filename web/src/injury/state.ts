@@ -1,0 +1,42 @@
+// What the server says of the injuries, and the tool that this operator holds.
+
+import { computed, signal } from "@preact/signals";
+
+import { channel } from "../connection";
+import { tab } from "../panels/tabs";
+import { body, notice, operator } from "../state";
+import type { Coping, FromBrowser, Injure, Injuries, InjuryChoices, Sight, ToBrowser } from "./messages";
+
+export const choices = signal<InjuryChoices | null>(null);
+export const coping = signal<Coping | null>(null);
+const last = signal<Injuries | null>(null);
+export const injuries = computed(() => (last.value?.body === body.value?.id ? last.value : null));
+/** From a command until its answer. A first wound waits for the skin to be made. */
+export const waiting = signal(false);
+
+export const tool = signal({ kind: "wound" as Injure["kind"], share: 1, side: "right", nerve: "common fibular", level: "", profile: "handgun" });
+export const hold = (some: Partial<typeof tool.value>) => (tool.value = { ...tool.value, ...some });
+export const placing = computed(() => operator.value && tab.value === "Injury" && !["palsy", "weakness"].includes(tool.value.kind));
+
+const post = channel<ToBrowser | { type: "Notice" | "Hello" }, FromBrowser>((message) => {
+  if (message.type === "InjuryChoices") choices.value = message;
+  if (message.type === "Coping") coping.value = message;
+  if (message.type === "Injuries") last.value = message;
+  if (["Injuries", "Notice", "Hello"].includes(message.type)) waiting.value = false;
+});
+
+export function send(message: FromBrowser): void {
+  notice.value = "";
+  waiting.value = true;
+  post(message);
+}
+
+export function injure(where: { name: string } | { sight: Sight }): void {
+  const { kind, share, side, level, profile } = tool.peek();
+  send({ type: "Injure", kind, share, side, level, profile, ...where });
+}
+
+export function showFootDrop(): void {
+  send({ type: "ShowFootDrop" });
+  tab.value = "Injury";
+}
