@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import myostage
-from myostage.cli import analyze, bench, convert, injure, live, model, send, stage
+from myostage.cli import analyze, bench, convert, injure, live, model, move, send, sequence, stage
 from myostage.cli.output import err
 from myostage.support.errors import MyostageError
 
@@ -18,6 +18,9 @@ app.command()(stage.play)
 app.command()(live.live)
 app.command()(analyze.analyze)
 app.command()(convert.convert)
+app.command()(sequence.sequence)
+app.command()(sequence.movements)
+app.command()(move.move)
 app.command()(send.send)
 app.command()(injure.injure)
 app.command()(bench.bench)
