@@ -33,12 +33,14 @@ def bench(
     for library in ("OMP", "OPENBLAS", "MKL", "NUMBA"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
     from myostage.bench import commands
+    from myostage.bench.layers import layer_figures
     from myostage.bench.live import live_figures
     from myostage.bench.sequence import sequence_figures
     from myostage.bench.stage import stage_figures
     from myostage.bench.subject import subject_figures
     from myostage.bench.versus_mujoco import versus_mujoco
     from myostage.bench.versus_opensim import versus_opensim
+    from myostage.bench.wound import wound_figures
 
     if full and find_spec("psutil") is None:
         raise MyostageError("--full needs the psutil package. Install myostage's bench extra.")
@@ -53,6 +55,10 @@ def bench(
         figures["stage"] = stage_figures()
         show("A deck of slides", None)
         figures["sequence"] = sequence_figures()
+        show("Muscle, fat and skin", None)
+        figures["layers"] = layer_figures()
+        show("Wounds", None)
+        figures["wounds"] = wound_figures()
         show("Live sources", None)
         figures["live"] = live_figures()
         show("A recorded trial, and OpenSim", None)
@@ -104,6 +110,15 @@ def _print_stage(stage: dict[str, Any]) -> None:
     out.print("", table, stage.get("skipped", ""))
 
 
+def _print_layers(layers: dict[str, float]) -> None:
+    from myostage.bench.layers import ROWS
+
+    table = new_table("The layers, over the routine", "")
+    for key, text in ROWS.items():
+        table.add_row(f"  {text}", f"{layers[key]:.2f}")
+    out.print(table, "")
+
+
 def _print_live(live: dict[str, Any]) -> None:
     rows = {
         "median_us": "packet in to frame out, median",
@@ -150,6 +165,9 @@ def _print(figures: dict[str, Any]) -> None:
     _print_stage(figures["stage"])
     share = figures["sequence"]["compile_over_load"]
     out.print(f"Compiling 200 slides takes {share:.2f} of the time to load the model")
+    _print_layers(figures["layers"])
+    worst = figures["wounds"]["worst_over_mj_forward"]
+    out.print(f"Placing and assessing a wound takes at most {worst:.0f} mj_forward\n")
     _print_live(figures["live"])
     if "start_up" in figures:
         first, later = figures["start_up"].values()

@@ -8,6 +8,7 @@ import math
 import numpy as np
 
 from myostage.kernels import shapes
+from myostage.kernels.layout import Records
 from myostage.kernels.shapes import BELLY_END, BELLY_START, RINGS, SIDES, Shapes
 from myostage.model.model import Parts
 from myostage.model.solver import Solver
@@ -51,12 +52,16 @@ class MuscleShapes:
         shapes.shape_muscles(solver.pose, solver.paths, self.arrays, origin, self._packed)
         return self._packed
 
-    def vertices(self) -> Floats:
-        """(muscles, RINGS, SIDES, 3): the mesh that viewers make, for the solver last shaped."""
+    def rings(self) -> Records:
+        """(muscles, RINGS), for the solver last shaped."""
         rings, (solver, origin) = np.zeros(self._packed.shape[:2], shapes.RING), self._last
         every = self.arrays._replace(rings=rings)
         shapes.shape_muscles(solver.pose, solver.paths, every, origin, self._packed)
-        angles = np.arange(SIDES)[:, None] * (math.tau / SIDES)
+        return rings
+
+    def vertices(self) -> Floats:
+        """(muscles, RINGS, SIDES, 3): the mesh that viewers make of those."""
+        rings, angles = self.rings(), np.arange(SIDES)[:, None] * (math.tau / SIDES)
         outward = rings["x"][:, :, None] * np.cos(angles) + rings["y"][:, :, None] * np.sin(angles)
         corners: Floats = rings["centre"][:, :, None] + rings["radius"][..., None, None] * outward
         return corners

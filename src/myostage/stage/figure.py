@@ -15,6 +15,7 @@ from myostage.model.bones import bone_mesh
 from myostage.model.injury.kinds import Injury
 from myostage.model.model import Model, parts_of
 from myostage.model.shapes import FLESH, MuscleShapes, triangles
+from myostage.model.solver import Solver
 from myostage.model.solver import link_frames as link_frames
 from myostage.stage import messages
 from myostage.support.arrays import Floats
@@ -64,7 +65,7 @@ class Figure:
         self._forward = rest[self._root, 1:, 0]
 
     @cached_property
-    def shapes(self) -> MuscleShapes:
+    def plain_shapes(self) -> MuscleShapes:
         return MuscleShapes(self.parts)
 
     @property
@@ -80,6 +81,11 @@ class Figure:
 
     def focus(self, links: Floats) -> Floats:
         return np.array(links[self._root, 0])
+
+    @cached_property
+    def shapes(self) -> MuscleShapes:
+        """Those that frames carry. The layers put relaxed ones in their place."""
+        return self.plain_shapes
 
     def views(self, links: Floats) -> tuple[Floats, Floats, Floats]:
         """A frame's focus, facing and eye."""

@@ -9,7 +9,7 @@ import { Tools } from "./Tools";
 const SHOWN = 5;
 const LARGEST_FILE = 2 ** 19;
 const percent = (share: number) => `${Math.round(100 * share)}%`;
-const moment = (nm: number) => nm.toFixed(nm < 1 ? 2 : nm < 20 ? 1 : 0);
+const moment = (nm: number) => nm.toFixed(nm === 0 || nm >= 20 ? 0 : nm < 1 ? 2 : 1);
 
 function load([file]: File[]): void {
   if (file.size > LARGEST_FILE) notice.value = `${file.name} is too large to be an injured model.`;

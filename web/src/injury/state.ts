@@ -3,6 +3,7 @@
 import { computed, signal } from "@preact/signals";
 
 import { channel } from "../connection";
+import { layers } from "../layers/state";
 import { tab } from "../panels/tabs";
 import { body, notice, operator } from "../state";
 import type { Coping, FromBrowser, Injure, Injuries, InjuryChoices, Sight, ToBrowser } from "./messages";
@@ -33,7 +34,7 @@ export function send(message: FromBrowser): void {
 
 export function injure(where: { name: string } | { sight: Sight }): void {
   const { kind, share, side, level, profile } = tool.peek();
-  send({ type: "Injure", kind, share, side, level, profile, ...where });
+  send({ type: "Injure", kind, share, side, level, profile, fat: layers.peek().fat, ...where });
 }
 
 export function showFootDrop(): void {

@@ -8,7 +8,7 @@ from myostage.analysis.layers.skin import FAT
 from myostage.analysis.wound.placing import SIDES, Anatomy, vector
 from myostage.analysis.wound.profiles import PROFILES, USUAL
 from myostage.analysis.wound.track import cut_short
-from myostage.analysis.wound.words import findings
+from myostage.analysis.wound.words import bone_label, findings
 from myostage.model import transforms
 from myostage.model.anatomy import muscle_name
 from myostage.model.injury.kinds import Fracture, Injury, Palsy, Tear, Weakness, Wound
@@ -93,6 +93,9 @@ def _entry(injury: Injury) -> messages.Entry:
     if isinstance(injury, Tear):
         label = muscle_name(injury.muscle).label
         title = title.replace(injury.muscle, label[:1].lower() + label[1:])
+    if isinstance(injury, Fracture | Wound):
+        body = injury.body if isinstance(injury, Wound) else injury.bone
+        title = title.replace(body, f"the {bone_label(body)}")
     return messages.Entry(title, findings(injury) if isinstance(injury, Wound) else [])
 
 

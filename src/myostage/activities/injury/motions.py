@@ -90,4 +90,6 @@ def edited_clip(base: Clip, figure: Figure) -> Clip:
     """Its muscles are solved under the original's loads, as the editing was."""
     loading = loading_of(base)
     motion = edited(replace(base.motion, model=figure.model, loading=loading))
+    motion.labels = [each for each in base.motion.labels if not each[2].startswith(NOT_POSSIBLE)]
+    motion.notes[0] += " Its muscle activity assumes the original's ground forces."
     return Clip(figure, _with_muscles(motion, figure, loading))

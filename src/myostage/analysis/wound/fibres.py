@@ -41,6 +41,7 @@ _SAMPLES = {
     0.018: _Samples(987, [1, 610, 64, 268, 176]),
     np.inf: _Samples(2584, [1, 1597, 417, 365, 1053]),
 }
+_BROAD = 0.8  # of its greatest radius; only from there on can a belly be severed
 _STRANDS = _disc(*_spread(144, [1, 89]))
 
 
@@ -54,7 +55,7 @@ class Tubes(NamedTuple):
 def fibres_cut(track: Track, tubes: Tubes) -> Floats:
     """By muscle. A cut tendon takes its share too, and a belly that is cut right through is lost.
 
-    The tendon of origin is left out: a model's line starts at a point where the muscle is broad.
+    Nothing severs it near its origin: a model's line starts at a point where the muscle is broad.
     """
     (first, last), shares = tubes.belly, np.zeros(len(tubes.rings))
     rings = tubes.rings[:, first:]
@@ -65,7 +66,9 @@ def fibres_cut(track: Track, tubes: Tubes) -> Floats:
     spokes = (rings["radius"][..., None] * rings[axis] @ track.axes for axis in "xy")
     frames = np.stack([track.local(rings["centre"]), *spokes], axis=-1)
 
-    m, i = np.nonzero(near)
+    radii = rings["radius"]
+    broad = np.maximum.accumulate(radii, axis=1) >= _BROAD * radii.max(axis=1, keepdims=True)
+    m, i = np.nonzero(near & broad[:, :-1])
     disc = np.vstack([np.ones(_STRANDS.shape[1]), _STRANDS])
     ends = ((frames[m, i + k] @ disc).swapaxes(0, 1) for k in range(2))
     pair, strand = np.nonzero(_touched(track, *ends))
@@ -76,7 +79,7 @@ def fibres_cut(track: Track, tubes: Tubes) -> Floats:
     flesh = strands[0].all(axis=1).astype(float)
     for k in bellies[flesh[bellies] < 1]:
         architecture = tubes.fibre_lengths[muscles[k]], tubes.pennations[muscles[k]]
-        own = frames[k, : last + 1], rings["radius"][k, : last + 1], near[k, :last]
+        own = frames[k, : last + 1], radii[k, : last + 1], near[k, :last]
         flesh[k] = _belly_share(track, *own, *architecture)
     shares[muscles] = 1 - (1 - flesh) * (1 - strands[1].mean(axis=1))
     return shares

@@ -14,7 +14,7 @@ from myostage.analysis.wound.fat import Patches, passage, volume_inside
 from myostage.analysis.wound.fibres import Tubes, fibres_cut
 from myostage.analysis.wound.profiles import USUAL, find_profile
 from myostage.analysis.wound.track import Track, cut_short
-from myostage.kernels.shapes import BELLY_END, BELLY_START, RING, RINGS
+from myostage.kernels.shapes import BELLY_END, BELLY_START
 from myostage.model.architecture import fibres_of
 from myostage.model.bones import Bones
 from myostage.model.injury import names
@@ -43,11 +43,10 @@ class Anatomy:
 
     def __init__(self, model: Model, bones: Bones | None = None) -> None:
         self._layers, self._parts = Layers(model, bones), parts_of(model)
-        self._solver, self._shapes = self._parts.skeleton_solver(), MuscleShapes(self._parts)
+        self._solver = self._parts.skeleton_solver()
+        self._shapes = MuscleShapes(self._parts)
         fibres = np.array([each[:2] for each in fibres_of(model)], float).reshape(-1, 2)
-        rings = np.zeros((len(fibres), RINGS), RING)
-        self._shapes.arrays = self._shapes.arrays._replace(rings=rings)
-        self._tubes = Tubes(rings, (BELLY_START, BELLY_END), *fibres.T)
+        self._lengths, self._pennations = fibres.T
         self._names, vertices = model.muscle_names, self._layers.bones.vertices.astype(float)
         self.bones = {}
         for body, triangles in self._layers.closed_bones.items():
@@ -67,6 +66,8 @@ class Anatomy:
         self._solver.hold(q)
         self._frames = link_frames(self._solver)
         self._shapes.shape(self._solver, np.zeros(3))
+        belly = BELLY_START, BELLY_END
+        self._tubes = Tubes(self._shapes.rings(), belly, self._lengths, self._pennations)
         own = self._frames[self._links]
         self._centres = own[:, 0] + np.einsum("nk,nkj->nj", self._middles, own[:, 1:])
 

@@ -1,10 +1,15 @@
 """What a wound damaged, in words."""
 
-from myostage.model.anatomy import muscle_name
+from myostage.model.anatomy import muscle_name, split_side
 from myostage.model.injury.kinds import Wound
-from myostage.support.errors import listed
 
-UNSEEN = "A wound's harm to nerves, vessels and organs is not modelled."
+_MOST = 4
+UNSEEN = "Harm to nerves, vessels and organs is not modelled."
+
+
+def bone_label(body: str) -> str:
+    stem, side = split_side(body)
+    return f"{stem} ({side})" if side else stem
 
 
 def findings(wound: Wound) -> list[str]:
@@ -12,13 +17,16 @@ def findings(wound: Wound) -> list[str]:
     if not wound.depth:
         return ["It misses the body."]
     muscles = [(muscle_name(name).label, share) for name, share in wound.muscles.items()]
-    layers = ("Fibres cut", muscles), ("Bone section lost", list(wound.bones.items()))
-    lines = [
-        f"{title}: {listed(map(_part, sorted(parts, key=lambda each: -each[1])), 4)}."
-        for title, parts in layers
-        if parts
-    ]
+    bones = [(bone_label(name), share) for name, share in wound.bones.items()]
+    layers = ("Fibres cut", muscles), ("Bone section lost", bones)
+    lines = [f"{title}: {_worst(parts)}." for title, parts in layers if parts]
     return [*lines, f"Fat lost: {1e6 * wound.fat_m3:.1f} cm³.", UNSEEN]
+
+
+def _worst(parts: list[tuple[str, float]]) -> str:
+    """With semicolons, since a muscle's name may hold a comma."""
+    worst = [_part(each) for each in sorted(parts, key=lambda each: -each[1])[:_MOST]]
+    return "; ".join(worst + [f"and {len(parts) - _MOST} more"] * (len(parts) > _MOST))
 
 
 def _part(part: tuple[str, float]) -> str:

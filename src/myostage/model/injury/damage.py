@@ -9,7 +9,7 @@ from myostage.kernels.layout import Muscles
 from myostage.model.injury import names
 from myostage.model.injury.kinds import Fracture, Injury, Palsy, Tear, Weakness, Wound
 from myostage.model.injury.nerves import supplied
-from myostage.model.spec import GROUND, ModelSpec
+from myostage.model.spec import ModelSpec
 from myostage.support.arrays import Bools, Floats
 from myostage.support.errors import MyostageError, listed, unknown_name
 
@@ -63,8 +63,9 @@ def assess(spec: ModelSpec, injuries: Iterable[Injury]) -> Damage:
             body = names.find_body(spec, name)
             bones[body] = bones.get(body, 1.0) * (1 - share)
     active = whole * driven
+    held = [{point.body for point in muscle.points} for muscle in spec.muscles if bones]
     for body, left in bones.items():
-        active = np.where(_loading(spec, body), np.minimum(active, left), active)
+        active = np.where(_loading(spec, body, held), np.minimum(active, left), active)
     return Damage(active, whole, bones, fat)
 
 
@@ -95,13 +96,11 @@ def _supply(spec: ModelSpec, palsy: Palsy) -> Floats:
     return supply
 
 
-def _loading(spec: ModelSpec, bone: str) -> Bools:
+def _loading(spec: ModelSpec, bone: str, held: list[set[str]]) -> Bools:
     """The muscles whose pull passes through a bone: they hold on to it, or reach past it."""
-    lineage: dict[str, set[str]] = {GROUND: set()}
+    beyond = {bone}
     for body in spec.bodies:
-        lineage[body.name] = lineage[body.parent] | {body.name}
-    found = []
-    for muscle in spec.muscles:
-        bodies = {point.body for point in muscle.points}
-        found.append(bone in bodies or len({bone in lineage[body] for body in bodies}) == 2)
+        if body.parent in beyond:
+            beyond.add(body.name)
+    found = [bone in each or not (each <= beyond or each.isdisjoint(beyond)) for each in held]
     return np.array(found, bool)
