@@ -78,4 +78,7 @@ class Solver:
 def link_frames(solver: Solver) -> Floats:
     """(links, 4, 3): each link's origin and axes, for the pose that a solver last placed."""
     links = solver.pose.links
-    return np.stack([links["origin"], links["x"], links["y"], links["z"]], axis=1)
+    frames = np.empty((len(links), 4, 3))
+    for k, field in enumerate(("origin", "x", "y", "z")):
+        frames[:, k] = links[field]
+    return frames

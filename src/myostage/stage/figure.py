@@ -79,13 +79,13 @@ class Figure:
         figure.parts, figure.body, figure._origin = parts_of(figure.model), self.body, self.origin
         return figure
 
-    def focus(self, links: Floats) -> Floats:
-        return np.array(links[self._root, 0])
-
     @cached_property
     def shapes(self) -> MuscleShapes:
         """Those that frames carry. The layers put relaxed ones in their place."""
         return self.plain_shapes
+
+    def focus(self, links: Floats) -> Floats:
+        return np.array(links[self._root, 0])
 
     def views(self, links: Floats) -> tuple[Floats, Floats, Floats]:
         """A frame's focus, facing and eye."""

@@ -110,7 +110,7 @@ class Layers:
         return {b: np.unique(each, return_inverse=True) for b, each in self.closed_bones.items()}
 
     def surfaces(self, pose: Mapping[str, float] | None = None, fat: float = FAT) -> Surfaces:
-        """Every layer in a pose, with `fat` metres of fat on the thighs and more or less elsewhere."""
+        """Every layer in a pose. `fat` is in metres on the thighs, and more or less elsewhere."""
         return self.surfaces_at(self._parts.held(pose), fat)
 
     def surfaces_at(self, solver: Solver, fat: float = FAT) -> Surfaces:

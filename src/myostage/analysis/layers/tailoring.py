@@ -76,16 +76,8 @@ def make_skin(parts: Parts, bones: Bones, shapes: RelaxedShapes) -> Skin:
     # Creases are eased where the flesh is deep, which spares the face and the fingers.
     eased = smoother.over(np.clip(0.3 * (depth - 0.02), 0.0003, 0.008))(surface.vertices)
     surface = Surface(eased, surface.triangles)
-    used, column = np.unique(links, return_inverse=True)
-    weights = smoother.over(
-        _BEND * np.clip(depth + 0.035 * np.isin(names, _SHOULDER), 0.008, 0.07)
-    )(np.eye(len(used))[column])
-    weights = np.pad(weights, ((0, 0), (0, 4)))
-    best = np.argsort(-weights, axis=1)[:, :5]
-    weights = np.take_along_axis(weights, best, axis=1)
-    # Less the fifth, so that a weight has faded out by the time it is dropped.
-    weights = np.maximum(weights[:, :4] - weights[:, 4:], 0) + (1e-6, 0, 0, 0)
-
+    bend = _BEND * np.clip(depth + 0.035 * np.isin(names, _SHOULDER), 0.008, 0.07)
+    links, weights = _weights(links, smoother.over(bend))
     widely = smoother.over(0.02)
     share = np.array([template.FAT.get(name, template.FAT["wrist"]) for name in names])
     normals = _unit(
@@ -99,8 +91,8 @@ def make_skin(parts: Parts, bones: Bones, shapes: RelaxedShapes) -> Skin:
         outward,
         normals,
         surface.triangles.astype(np.int64),
-        np.append(used, [0] * 4)[best[:, :4]],
-        weights / weights.sum(axis=1, keepdims=True),
+        links,
+        weights,
         frames,
         colours,
         face,
@@ -110,6 +102,18 @@ def make_skin(parts: Parts, bones: Bones, shapes: RelaxedShapes) -> Skin:
     return replace(
         skin, normals=_unit(smoother.over(np.clip(0.15 * depth, 0.0008, 0.008))(normals))
     )
+
+
+def _weights(owners: Ints, smooth: Any) -> tuple[Ints, Floats]:
+    """The four links that each vertex follows most, and by how much."""
+    used, column = np.unique(owners, return_inverse=True)
+    weights = np.pad(smooth(np.eye(len(used))[column]), ((0, 0), (0, 4)))
+    best = np.argsort(-weights, axis=1)[:, :5]
+    weights = np.take_along_axis(weights, best, axis=1)
+    # Less the fifth, so that a weight has faded out by the time it is dropped.
+    weights = np.maximum(weights[:, :4] - weights[:, 4:], 0)
+    weights[:, 0] += 1e-6
+    return np.pad(used, (0, 4))[best[:, :4]], weights / weights.sum(axis=1, keepdims=True)
 
 
 def _unit(vectors: Floats) -> Floats:

@@ -104,7 +104,8 @@ class LiveClip(Clip):
             self._markers[0] = seen if markers and names else np.nan
             loads = update.instant.ground_forces.array
             self.motion.ground = loads.reshape(1, -1, 3, 3)[:, :, 1::-1]
-        if sketch is None or sketch.update is not update:
+        relaxed = self.figure.shapes is not self.figure.plain_shapes
+        if sketch is None or sketch.update is not update or relaxed:
             return super().frame(number, time, on_time, ghost)
         frame = self._skeleton(number, time, on_time, ghost, self._muscles(update), sketch.links)
         frame.rings = sketch.rings.result()

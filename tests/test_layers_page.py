@@ -1,0 +1,104 @@
+"""Peeling and cutting the layers, in Chromium and on the real server."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from myostage.bench.browser import chromium
+from myostage.stage.layers import messages
+from myostage.stage.layers.activity import LayerActivity
+from myostage.stage.library import Library
+from myostage.stage.messages import Control, Frame, Notice
+from myostage.stage.typescript import typescript
+
+from helpers.labs import until
+from helpers.stage import Running, pixels
+
+PATIENCE = 120_000
+expect.set_options(timeout=PATIENCE)
+
+
+@pytest.fixture
+def stage():
+    library = Library()  # its own, since relaxing changes the figure's shapes
+    running = Running(library, [library.routine()], activities=[LayerActivity()])
+    with running.viewer() as viewer:
+        viewer.send(Control(playing=False, time=0))
+        viewer.until(Frame, lambda frame: frame.time == 0)
+    yield running
+    running.stop()
+
+
+def shares(page):
+    """Of the picture, by what the colour is."""
+    r, g, b = np.moveaxis(pixels(page), 2, 0)
+    kinds = {
+        "top": (g > r + 50) & (b > r + 50) & (abs(g - b) < 20),
+        "fat": (r > 170) & (g > b + 60) & (r < g + 50),
+        "muscle": (r > g + 30) & (b > g + 15),
+        "cut muscle": (r > g + 80) & (abs(g - b) < 10),
+    }
+    return {name: mask.mean() for name, mask in kinds.items()}
+
+
+def test_the_clients_types_are_up_to_date():
+    path = Path(__file__).parents[1] / "web" / "src" / "layers" / "messages.ts"
+    assert path.read_text(encoding="utf-8") == typescript(messages)
+
+
+def test_a_patient_or_an_impossible_value_changes_nothing(stage):
+    for query, command, reason in (
+        ("?view", messages.ShowLayers("skin"), "Only the operator"),
+        ("", messages.ShowLayers("skin", fat=1.0), "1000 mm thick"),
+        ("", messages.ShowLayers("skin", place=float("nan")), "finite"),
+    ):
+        with stage.viewer(query) as viewer:
+            viewer.send(command)
+            assert reason in viewer.until(Notice).text
+    assert stage.state()["layers"]["outermost"] == "muscle"
+
+
+def test_the_patients_page_follows_as_the_operator_peels_and_cuts(stage):
+    errors, figure = [], stage.server.app.stage.clip.figure
+    with chromium() as browser:
+        operator = browser.new_page(viewport={"width": 900, "height": 480})
+        patient = browser.new_page(viewport={"width": 300, "height": 400})
+        patient.add_init_script("""localStorage.setItem("myostage view", '{"overlay": true}')""")
+        for page, path in (operator, "/"), (patient, "/view"):
+            page.set_default_timeout(PATIENCE)
+            page.on("pageerror", lambda error: errors.append(error))
+            page.on("console", lambda m: errors.append(m.text) if "THREE." in m.text else None)
+            page.goto(stage.url + path)
+            page.wait_for_selector("#scene[data-drawn]")
+        operator.get_by_role("tab", name="View").click()
+
+        def press(name, shown, hidden):
+            def seen():
+                found = shares(patient)
+                return all(found[n] > 0.003 for n in shown) and all(
+                    found[n] < 0.001 for n in hidden
+                )
+
+            operator.get_by_role("button", name=name, exact=True).click()
+            until(seen, PATIENCE / 1000)
+
+        press("Skin", ["top"], ["muscle", "fat", "cut muscle"])
+        assert figure.shapes is figure.plain_shapes
+        press("Frontal", ["cut muscle", "fat"], [])
+        assert figure.shapes is not figure.plain_shapes
+        operator.get_by_role("button", name="Play").click()
+        reading = patient.locator(".overlay")
+        until(lambda: json.loads(reading.get_attribute("data-reading"))["drawCalls"] > 6, 60)
+        calls = json.loads(reading.get_attribute("data-reading"))["drawCalls"]
+        print(f"{calls} draw calls")
+        assert calls <= 30
+        operator.get_by_role("button", name="Pause").click()
+        press("None", ["top"], ["cut muscle"])
+        press("Fat", ["fat"], ["top", "muscle"])
+        press("Muscle", ["muscle"], ["top"])
+        press("Bone", [], ["muscle", "fat"])
+        assert figure.shapes is figure.plain_shapes
+    assert not errors
