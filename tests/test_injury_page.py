@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -15,11 +16,12 @@ from myostage.activities.injury import messages as said
 from myostage.activities.injury import motions
 from myostage.activities.injury.activity import InjuryActivity
 from myostage.analysis.motion import motion_of
+from myostage.analysis.routine import Routine
 from myostage.analysis.wound.placing import Anatomy
 from myostage.bench.browser import chromium
 from myostage.model.solver import link_frames
 from myostage.stage import messages
-from myostage.stage.clips import Clip
+from myostage.stage.clips import Clip, RoutineClip
 from myostage.stage.layers import messages as layers
 from myostage.stage.typescript import typescript
 
@@ -127,7 +129,12 @@ def test_a_saved_model_loads_in_python_and_on_the_page(stage, tmp_path):
         assert "injuries to arm26" in operator.refused(said.LoadInjuries("arm.json", other))
 
 
-def test_injuries_follow_the_body_into_a_walk_which_can_be_edited(stage):
+def test_injuries_follow_the_body_into_a_walk_which_can_be_edited(stage, library, monkeypatch):
+    walk, rows = library.walk().routine, slice(130)
+    motion = replace(walk.motion, time=walk.motion.time[rows], angles=walk.motion.angles[rows])
+    stride = Routine(motion, walk.filtered[:, rows].copy(), walk.loaded, walk.wrenches[rows])
+    monkeypatch.setattr(library, "walk", lambda: RoutineClip(library.built_in, stride))
+
     def ankle(operator):
         operator.send(messages.Want("angle", "ankle_angle_r"))
         return np.degrees(np.frombuffer(operator.until(messages.Trace).values, "<f4"))
@@ -138,7 +145,6 @@ def test_injuries_follow_the_body_into_a_walk_which_can_be_edited(stage):
         operator.send(messages.Control(playing=False))
         coping = operator.until(said.Coping, lambda now: now.impossible)
         assert any("Ankle dorsiflexion (right)" in each for each in coping.impossible)
-        assert coping.helpers
         assert stage.state()["activations"]["tibant_r"] == 0
         original = ankle(operator)
         operator.send(messages.Control(playing=False))
@@ -148,6 +154,13 @@ def test_injuries_follow_the_body_into_a_walk_which_can_be_edited(stage):
         operator.send(said.Heal())
         operator.until(messages.Ghost, lambda ghost: not ghost.bones)
         assert ankle(operator) == pytest.approx(original)
+
+
+def test_another_muscle_takes_over_from_a_torn_one(library):
+    base = library.walk()
+    coping = motions.judged(base, base.figure.with_injuries([myostage.Tear("soleus_r", 0.7)]))
+    helper = next(each for each in coping.helpers if each.name == "Gastrocnemius (right)")
+    assert helper.injured > helper.healthy
 
 
 def test_a_recorded_motion_is_solved_again_as_an_analysis_would_be(library, leg, trial, clean):

@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 import pytest
+from test_cli import run
 
 import myostage
 from myostage import MyostageError, place_wound
@@ -73,6 +74,17 @@ def test_the_patches_near_a_line_give_what_the_whole_skin_does(body):
         assert passage(line, patches.near(line, frames, 0.03)[0]) == pytest.approx(
             passage(line, whole)
         )
+
+
+def test_the_command_places_the_wound_that_python_does(body):
+    done = run("injure", "--wound", "femur:soft-point:back", "--side", "left", "--json")
+    facts, wound = json.loads(done.stdout), place_wound(body, "femur_l", "back", "soft-point")
+    assert facts["injuries"][0]["muscles"] == pytest.approx(wound.muscles)
+    knee = facts["strength"]["knee_angle_l"]["negative"]
+    assert knee["injured_nm"] < 0.5 * knee["healthy_nm"]
+    refused = run("injure", "--wound", "femur_r:rifle")
+    assert refused.returncode == 2
+    assert "rifle-5.56" in refused.stderr
 
 
 def test_an_opensim_model_can_be_wounded(leg):

@@ -40,9 +40,9 @@ def injure(
         list[str] | None,
         _repeated(
             "PART[:FROM][:PROFILE]",
-            "Through a bone's or muscle's middle, in the pose: femur_r:front:handgun. FROM is front, "
-            "back, left, right, above or below; PROFILE is ball, handgun, rifle-5.56, rifle-7.62 "
-            "or soft-point.",
+            "Through a bone's or muscle's middle, in the pose: femur_r:front:handgun. FROM is "
+            "front, back, left, right, above or below; PROFILE is ball, handgun, rifle-5.56, "
+            "rifle-7.62 or soft-point.",
         ),
     ] = None,
     pose: Annotated[

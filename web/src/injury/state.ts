@@ -15,8 +15,10 @@ export const injuries = computed(() => (last.value?.body === body.value?.id ? la
 /** From a command until its answer. A first wound waits for the skin to be made. */
 export const waiting = signal(false);
 
-export const tool = signal({ kind: "wound" as Injure["kind"], share: 1, side: "right", nerve: "common fibular", level: "", profile: "handgun" });
-export const hold = (some: Partial<typeof tool.value>) => (tool.value = { ...tool.value, ...some });
+type Tool = Required<Pick<Injure, "kind" | "share" | "side" | "level" | "profile">> & { nerve: string };
+
+export const tool = signal<Tool>({ kind: "wound", share: 1, side: "right", nerve: "common fibular", level: "", profile: "handgun" });
+export const hold = (some: Partial<Tool>) => (tool.value = { ...tool.value, ...some });
 export const placing = computed(() => operator.value && tab.value === "Injury" && !["palsy", "weakness"].includes(tool.value.kind));
 
 const post = channel<ToBrowser | { type: "Notice" | "Hello" }, FromBrowser>((message) => {

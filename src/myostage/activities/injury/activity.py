@@ -23,6 +23,7 @@ from myostage.stage.live.clip import LiveClip
 from myostage.support.errors import MyostageError
 
 _MOST_UNDONE = 100
+_JUDGING = "Judging the motion…"
 
 
 @dataclass
@@ -174,7 +175,8 @@ class InjuryActivity(Activity):
         if clip.posing:
             self._base = clip
         if injuries and not clip.posing and not _is_live(clip):
-            self.host.viewers.publish(messages.Coping(self._edit, "Judging the motion…"))
+            working = "Editing the motion…" if self._edit else _JUDGING
+            self.host.viewers.publish(messages.Coping(self._edit, working))
             self._spawn(self._judge(base, figure, self._serial))
         else:
             note = "Play a motion to see which muscles take over." if injuries else ""
@@ -189,20 +191,21 @@ class InjuryActivity(Activity):
             return serial != self._serial
 
         async with self._judging:
-            if stale():
-                return
-            coping = await asyncio.to_thread(motions.judged, base, figure)
-            if stale():
-                return
-            if edit:
-                publish(msgspec.structs.replace(coping, edited=True, working="Editing the motion…"))
+            note = ""
+            if edit and not stale():
                 clip = await asyncio.to_thread(motions.edited_clip, base, figure)
                 if stale():
                     return
                 self._swap(clip)
                 self._show_ghost(base)
-                coping.edited, coping.note = True, clip.motion.notes[0]
-            publish(coping)
+                note = clip.motion.notes[0]
+                publish(messages.Coping(True, _JUDGING, note=note))
+            if stale():
+                return
+            coping = await asyncio.to_thread(motions.judged, base, figure)
+            if not stale():
+                coping.edited, coping.note = edit, note or coping.note
+                publish(coping)
 
     def _swap(self, clip: Clip) -> None:
         """The motion goes on from where it is."""

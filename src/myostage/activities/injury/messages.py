@@ -5,7 +5,7 @@ python -m myostage.stage.typescript web/src/injury/messages.ts myostage.activiti
 
 from typing import Literal, TypeAlias
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from myostage.stage.messages import Message
 
@@ -126,8 +126,8 @@ class Coping(Message):
 
     edited: bool = False
     working: str = ""  # what is still being worked out
-    helpers: list[Helper] = []
-    impossible: list[str] = []
+    helpers: list[Helper] = field(default_factory=list)
+    impossible: list[str] = field(default_factory=list)
     note: str = ""
 
 

@@ -16,6 +16,7 @@ from myostage.stage.figure import Figure
 from myostage.support.errors import MyostageError
 
 _BLOCK = 2048
+_MOST_JUDGED = 600  # evenly spaced frames, since the operator is waiting
 
 
 def loading_of(clip: Clip) -> Loading:
@@ -74,7 +75,7 @@ def _with_muscles(motion: Motion, figure: Figure, loading: Loading) -> Motion:
 
 def judged(base: Clip, figure: Figure) -> messages.Coping:
     motion = base.motion
-    found = consequences(figure.parts, motion.time, motion.angles, loading_of(base))
+    found = consequences(figure.parts, motion.time, motion.angles, loading_of(base), _MOST_JUDGED)
     helpers = [
         messages.Helper(each["muscle"], **each["mean_activation"]) for each in found["compensating"]
     ]

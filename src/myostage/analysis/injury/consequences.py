@@ -29,9 +29,11 @@ _BRIEFEST = 0.03  # s
 _LEAST_RISE, _LEAST_GAIN = 0.005, 1.1  # in mean activation; in mean force
 
 
-def consequences(parts: Parts, time: Floats, angles: Floats, loading: Loading) -> dict[str, Any]:
+def consequences(
+    parts: Parts, time: Floats, angles: Floats, loading: Loading, most_frames: int = _MOST_FRAMES
+) -> dict[str, Any]:
     """The `injury` entry of a summary."""
-    stride = math.ceil(len(time) / _MOST_FRAMES)
+    stride = math.ceil(len(time) / most_frames)
     step = (time[-1] - time[0]) / (len(time) - 1) if len(time) > 1 else 0.01
     reach, limbs = filters.reach(loading.cutoff, 1 / step), injured_limbs(parts)
     solvers = parts.with_injuries(()).solver(), parts.solver()

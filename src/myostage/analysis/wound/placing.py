@@ -143,7 +143,7 @@ class Anatomy:
     def _body_on(self, link: int, point: Floats) -> str:
         """The bone on a link that is nearest to a point, or the nearest of all if it has none."""
         far = np.linalg.norm(self._centres - point, axis=1)
-        return list(self.bones)[np.lexsort([far, self._links != link])[0]]
+        return list(self.bones)[int(np.lexsort([far, self._links != link])[0])]
 
     def _record(self, track: Track, body: str, *findings: Any) -> Wound:
         link, seat = self._parts.skeleton.seats[body]
