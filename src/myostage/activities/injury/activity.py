@@ -80,7 +80,7 @@ class InjuryActivity(Activity):
         if case is None or clip.figure.origin is not case.figure.origin or _is_live(clip):
             case = self._case = _Case(clip.figure)
         if case.figure.model.injuries or clip.figure.model.injuries or case.past:
-            self._spawn(self._carry_over(case))
+            self._spawn(self._carry_over(case, self._serial))
         else:
             bones = list(dict(clip.figure.bone_mesh.pieces))
             nothing = messages.Injuries(clip.figure.body.id, [], [], [], [], [], [], bones, False)
@@ -88,9 +88,9 @@ class InjuryActivity(Activity):
             self.host.viewers.publish(messages.Coping())
         return case
 
-    async def _carry_over(self, case: _Case) -> None:
+    async def _carry_over(self, case: _Case, serial: int) -> None:
         async with self._changing:
-            if case is self._current():
+            if case is self._current() and serial == self._serial:
                 await self._apply(case, case.figure.model.injuries, case.past)
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
