@@ -53,10 +53,10 @@ def bench(
         figures["built_in"] = versus_mujoco()
         show("The stage", None)
         figures["stage"] = stage_figures()
-        show("A deck of slides", None)
-        figures["sequence"] = sequence_figures()
         show("Muscle, fat and skin", None)
         figures["layers"] = layer_figures()
+        show("A deck of slides", None)
+        figures["sequence"] = sequence_figures()
         show("Wounds", None)
         figures["wounds"] = wound_figures()
         show("Live sources", None)
@@ -163,9 +163,9 @@ def _print(figures: dict[str, Any]) -> None:
             f"s on the built-in body), and OpenSim's scale tool {subject['opensim_s']:.2f} s."
         )
     _print_stage(figures["stage"])
+    _print_layers(figures["layers"])
     share = figures["sequence"]["compile_over_load"]
     out.print(f"Compiling 200 slides takes {share:.2f} of the time to load the model")
-    _print_layers(figures["layers"])
     worst = figures["wounds"]["worst_over_mj_forward"]
     out.print(f"Placing and assessing a wound takes at most {worst:.0f} mj_forward\n")
     _print_live(figures["live"])
