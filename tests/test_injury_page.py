@@ -3,7 +3,6 @@
 import json
 import re
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -16,12 +15,11 @@ from myostage.activities.injury import messages as said
 from myostage.activities.injury import motions
 from myostage.activities.injury.activity import InjuryActivity
 from myostage.analysis.motion import motion_of
-from myostage.analysis.routine import Routine
 from myostage.analysis.wound.placing import Anatomy
 from myostage.bench.browser import chromium
 from myostage.model.solver import link_frames
 from myostage.stage import messages
-from myostage.stage.clips import Clip, RoutineClip
+from myostage.stage.clips import Clip
 from myostage.stage.layers import messages as layers
 from myostage.stage.typescript import typescript
 
@@ -130,10 +128,8 @@ def test_a_saved_model_loads_in_python_and_on_the_page(stage, tmp_path):
 
 
 def test_injuries_follow_the_body_into_a_walk_which_can_be_edited(stage, library, monkeypatch):
-    walk, rows = library.walk().routine, slice(130)
-    motion = replace(walk.motion, time=walk.motion.time[rows], angles=walk.motion.angles[rows])
-    stride = Routine(motion, walk.filtered[:, rows].copy(), walk.loaded, walk.wrenches[rows])
-    monkeypatch.setattr(library, "walk", lambda: RoutineClip(library.built_in, stride))
+    stride = motions.short_walk(library, 1)
+    monkeypatch.setattr(library, "walk", lambda: stride)
 
     def ankle(operator):
         operator.send(messages.Want("angle", "ankle_angle_r"))
@@ -154,10 +150,14 @@ def test_injuries_follow_the_body_into_a_walk_which_can_be_edited(stage, library
         operator.send(said.Heal())
         operator.until(messages.Ghost, lambda ghost: not ghost.bones)
         assert ankle(operator) == pytest.approx(original)
+        operator.send(said.ShowFootDrop())
+        operator.send(messages.Control(playing=False))
+        operator.until(messages.Ghost, lambda ghost: ghost.bones)
+        assert (ankle(operator) - original).min() < -10
 
 
 def test_another_muscle_takes_over_from_a_torn_one(library):
-    base = library.walk()
+    base = motions.short_walk(library, 1)
     coping = motions.judged(base, base.figure.with_injuries([myostage.Tear("soleus_r", 0.7)]))
     helper = next(each for each in coping.helpers if each.name == "Gastrocnemius (right)")
     assert helper.injured > helper.healthy

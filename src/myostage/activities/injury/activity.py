@@ -111,7 +111,8 @@ class InjuryActivity(Activity):
         async with self._changing:
             if isinstance(command, messages.ShowFootDrop):
                 async with self.host.loading:
-                    self.host.stage.show(await asyncio.to_thread(self.host.library.walk))
+                    walk = await asyncio.to_thread(motions.short_walk, self.host.library)
+                self.host.stage.show(walk)
             case = self._current()
             if _is_live(self._base):
                 raise MyostageError(

@@ -1,6 +1,7 @@
 """A clip's motion on an injured body: solved again, judged, or edited."""
 
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
@@ -10,13 +11,33 @@ from myostage.analysis.injury.consequences import NOT_POSSIBLE, consequences
 from myostage.analysis.injury.course import Course, Loading
 from myostage.analysis.injury.edited import edited
 from myostage.analysis.motion import Motion
+from myostage.analysis.routine import Routine
+from myostage.analysis.synthetic_walk import SPEED, STRIDE
 from myostage.signals.series import Series
 from myostage.stage.clips import Clip, PoseClip, RoutineClip
 from myostage.stage.figure import Figure
+from myostage.stage.library import Library
+from myostage.support.arrays import Floats
 from myostage.support.errors import MyostageError
 
 _BLOCK = 2048
 _MOST_JUDGED = 600  # evenly spaced frames, since the operator is waiting
+
+
+def short_walk(library: Library, strides: int = 3) -> Clip:
+    """The start of the demonstration walk, which is that much quicker to edit."""
+    walk = cast(RoutineClip, library.walk())
+    routine, old = walk.routine, walk.motion
+    rows = slice(walk.row(strides * STRIDE / SPEED) + 1)
+    time, ground = old.time[rows], cast(Floats, old.ground)[rows]
+    labels = [(start, float(time[-1]), text) for start, _, text in old.labels]
+    motion = replace(
+        old, time=time, angles=old.angles[rows], markers=None, ground=ground, labels=labels
+    )
+    filtered = np.ascontiguousarray(routine.filtered[:, rows])
+    return RoutineClip(
+        walk.figure, Routine(motion, filtered, routine.loaded, routine.wrenches[rows])
+    )
 
 
 def loading_of(clip: Clip) -> Loading:
