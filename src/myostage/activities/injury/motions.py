@@ -7,12 +7,12 @@ import numpy as np
 
 from myostage.activities.injury import messages
 from myostage.analysis.effort import blank_legs, with_effort
+from myostage.analysis.gait_curves import SPEED, STRIDE
 from myostage.analysis.injury.consequences import NOT_POSSIBLE, consequences
 from myostage.analysis.injury.course import Course, Loading
 from myostage.analysis.injury.edited import edited
 from myostage.analysis.motion import Motion
 from myostage.analysis.routine import Routine
-from myostage.analysis.synthetic_walk import SPEED, STRIDE
 from myostage.signals.series import Series
 from myostage.stage.clips import Clip, PoseClip, RoutineClip
 from myostage.stage.figure import Figure

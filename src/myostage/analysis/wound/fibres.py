@@ -5,6 +5,7 @@ volume round it. A fibre that the track touches anywhere is lost whole. No model
 its fibres lean, so they lean every way alike.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,8 @@ def _spread(count: int, generator: list[int]) -> Floats:
 
 
 def _disc(area: Floats, turn: Floats) -> Floats:
-    return np.sqrt(area) * np.array([np.cos(2 * np.pi * turn), np.sin(2 * np.pi * turn)])
+    points: Floats = np.sqrt(area) * np.array([np.cos(math.tau * turn), np.sin(math.tau * turn)])
+    return points
 
 
 class _Samples:

@@ -39,13 +39,14 @@ class Profile:
     def metres(self) -> Floats:
         """(3, rows): the depths, and the two cavities' radii. They are linear between rows."""
         table: Floats = np.array([[each.cm for each in row] for row in self.rows]).T
-        return table * [[0.01], [0.005], [0.005]]
+        return table * np.array([[0.01], [0.005], [0.005]])
 
 
 def ball_speed(depth: Floats) -> Floats:
     """From m v dv/dx = -A (TISSUE DRAG v^2 / 2 + STRENGTH). It is zero once the ball is at rest."""
     slow, length = _ball_scales()
-    return np.sqrt(np.maximum((BALL_SPEED**2 + slow) * np.exp(-depth / length) - slow, 0))
+    speed: Floats = np.sqrt(np.maximum((BALL_SPEED**2 + slow) * np.exp(-depth / length) - slow, 0))
+    return speed
 
 
 def ball_depth() -> float:
