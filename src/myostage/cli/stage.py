@@ -44,12 +44,14 @@ def serve(
 ) -> None:
     """Every stage has every activity. `prepare` is called once the port is ours."""
     from myostage.activities.injury.activity import InjuryActivity
+    from myostage.activities.sequence.page.activity import SequenceActivity
     from myostage.stage.layers.activity import LayerActivity
     from myostage.stage.live.activity import LiveActivity
     from myostage.stage.server import Server
 
     with closing(live or LiveActivity(library)) as live:
-        server = Server(library, clips, port, lan, [live, LayerActivity(), InjuryActivity()])
+        activities = [live, SequenceActivity(live), LayerActivity(), InjuryActivity()]
+        server = Server(library, clips, port, lan, activities)
         prepare()
         for note in clips[0].description.notes:
             out.print(f"Note: {note}", soft_wrap=True)
