@@ -156,6 +156,19 @@ def test_injuries_follow_the_body_into_a_walk_which_can_be_edited(stage, library
         assert (ankle(operator) - original).min() < -10
 
 
+def test_another_activitys_clip_is_left_alone(library):
+    class Driven(Clip):
+        pass
+
+    clip = Driven(library.built_in, library.routine().motion)
+    running = Running(library, [clip], activities=[InjuryActivity()])
+    try:
+        with operating(running) as operator:
+            assert "Play a motion first" in operator.refused(said.Injure("palsy", "radial"))
+    finally:
+        running.stop()
+
+
 def test_another_muscle_takes_over_from_a_torn_one(library):
     base = motions.short_walk(library, 1)
     coping = motions.judged(base, base.figure.with_injuries([myostage.Tear("soleus_r", 0.7)]))

@@ -17,9 +17,8 @@ from myostage.activities.injury import files, marks, messages, motions
 from myostage.analysis.wound.placing import Anatomy
 from myostage.model.injury.kinds import Injury, Palsy
 from myostage.stage.activity import Activity
-from myostage.stage.clips import Clip
+from myostage.stage.clips import Clip, PoseClip, RoutineClip
 from myostage.stage.figure import Figure
-from myostage.stage.live.clip import LiveClip
 from myostage.support.errors import MyostageError
 
 _MOST_UNDONE = 100
@@ -77,7 +76,7 @@ class InjuryActivity(Activity):
         self._base, self._shown = self._bases.get(clip, clip), clip
         self._edit, self._serial = False, self._serial + 1
         self._show_ghost(None)
-        if case is None or clip.figure.origin is not case.figure.origin or _is_live(clip):
+        if case is None or clip.figure.origin is not case.figure.origin or _is_anothers(clip):
             case = self._case = _Case(clip.figure)
         if case.figure.model.injuries or clip.figure.model.injuries or case.past:
             self._spawn(self._carry_over(case, self._serial))
@@ -114,10 +113,10 @@ class InjuryActivity(Activity):
                     walk = await asyncio.to_thread(motions.short_walk, self.host.library)
                 self.host.stage.show(walk)
             case = self._current()
-            if _is_live(self._base):
+            if _is_anothers(self._base):
                 raise MyostageError(
-                    "A live body cannot be injured here. Injure it in another motion, save it, and "
-                    "give that file to myostage live with --model."
+                    "The body cannot be injured while it is live or in a sequence. Play a motion "
+                    "first. To work live, save the injured model and give it with --model."
                 )
             now = case.figure.model.injuries
             if isinstance(command, messages.UndoInjury):
@@ -162,7 +161,7 @@ class InjuryActivity(Activity):
         said, clip = await asyncio.to_thread(
             lambda: (
                 marks.describe(figure.model, case.anatomy, body, bool(past)),
-                base if _is_live(base) else motions.solved(base, figure),
+                base if _is_anothers(base) else motions.solved(base, figure),
             )
         )
         case.figure, case.past = figure, past
@@ -175,7 +174,7 @@ class InjuryActivity(Activity):
         self._show_ghost(None)
         if clip.posing:
             self._base = clip
-        if injuries and not clip.posing and not _is_live(clip):
+        if injuries and not clip.posing and not _is_anothers(clip):
             working = "Editing the motion…" if self._edit else _JUDGING
             self.host.viewers.publish(messages.Coping(self._edit, working))
             self._spawn(self._judge(base, figure, self._serial))
@@ -224,5 +223,6 @@ class InjuryActivity(Activity):
         self._ghost = ghost
 
 
-def _is_live(clip: Clip) -> bool:
-    return isinstance(clip, LiveClip)
+def _is_anothers(clip: Clip) -> bool:
+    """Another activity drives its own kind of clip, and would stop if that were replaced."""
+    return type(clip) not in (Clip, RoutineClip, PoseClip)
