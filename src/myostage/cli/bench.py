@@ -40,6 +40,7 @@ def bench(
     from myostage.bench.subject import subject_figures
     from myostage.bench.versus_mujoco import versus_mujoco
     from myostage.bench.versus_opensim import versus_opensim
+    from myostage.bench.wound import wound_figures
 
     if full and find_spec("psutil") is None:
         raise MyostageError("--full needs the psutil package. Install myostage's bench extra.")
@@ -56,6 +57,8 @@ def bench(
         figures["layers"] = layer_figures()
         show("A deck of slides", None)
         figures["sequence"] = sequence_figures()
+        show("Wounds", None)
+        figures["wounds"] = wound_figures()
         show("Live sources", None)
         figures["live"] = live_figures()
         show("A recorded trial, and OpenSim", None)
@@ -163,6 +166,8 @@ def _print(figures: dict[str, Any]) -> None:
     _print_layers(figures["layers"])
     share = figures["sequence"]["compile_over_load"]
     out.print(f"Compiling 200 slides takes {share:.2f} of the time to load the model")
+    worst = figures["wounds"]["worst_over_mj_forward"]
+    out.print(f"Placing and assessing a wound takes at most {worst:.0f} mj_forward\n")
     _print_live(figures["live"])
     if "start_up" in figures:
         first, later = figures["start_up"].values()

@@ -57,7 +57,7 @@ class LayerActivity(Activity):
 
     def advance(self, seconds: float) -> None:
         stage, choice = self.host.stage, self.choice
-        figure, relaxed = stage.clip.figure, choice.relaxed or choice.section != "none"
+        figure, relaxed = stage.clip.figure.origin, choice.relaxed or choice.section != "none"
         if figure not in self._made:
             if (relaxed or choice.outermost in ("skin", "fat")) and self._making is None:
                 self._making = asyncio.create_task(self._make(figure))
