@@ -211,6 +211,7 @@ def test_a_browser_places_a_wound_sees_the_strength_change_and_undoes_it(stage, 
         expect(opened.value.locator("#movements")).to_contain_text(
             "Knee extension", timeout=PATIENCE
         )
+        opened.value.wait_for_load_state(timeout=PATIENCE)
         assert opened.value.evaluate("document.styleSheets[0].cssRules.length") > 10
         opened.value.close()
 

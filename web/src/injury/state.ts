@@ -5,7 +5,7 @@ import { computed, signal } from "@preact/signals";
 import { channel } from "../connection";
 import { layers } from "../layers/state";
 import { tab } from "../panels/tabs";
-import { body, notice, operator } from "../state";
+import { body, notice, operator, view } from "../state";
 import type { Coping, FromBrowser, Injure, Injuries, InjuryChoices, Sight, ToBrowser } from "./messages";
 
 export const choices = signal<InjuryChoices | null>(null);
@@ -42,4 +42,5 @@ export function injure(where: { name: string } | { sight: Sight }): void {
 export function showFootDrop(): void {
   send({ type: "ShowFootDrop" });
   tab.value = "Injury";
+  view.value = { name: "Right" };
 }

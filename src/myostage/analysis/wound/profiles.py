@@ -38,8 +38,9 @@ class Profile:
     @property
     def metres(self) -> Floats:
         """(3, rows): the depths, and the two cavities' radii. They are linear between rows."""
-        table: Floats = np.array([[each.cm for each in row] for row in self.rows]).T
-        return table * np.array([[0.01], [0.005], [0.005]])
+        table: Floats = np.array([[each.cm for each in row] for row in self.rows], float).T
+        table *= [[0.01], [0.005], [0.005]]
+        return table
 
 
 def ball_speed(depth: Floats) -> Floats:
