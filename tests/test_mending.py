@@ -98,6 +98,12 @@ def test_two_swapped_labels_are_named_and_put_right(plain, walk, a, b, rows):
     assert degrees_apart(result.angles, plain.angles).max() < 0.1
 
 
+def test_a_swap_is_found_from_a_long_trials_worst_frames(plain, walk, monkeypatch):
+    monkeypatch.setattr("myostage.analysis.mending._LONG", 100)
+    result = myostage.analyze(plain.model, swapped(walk, "RANK", "RHEE", slice(200, 210)))
+    assert any("swapped in 2.00-2.09 s" in note for note in result.summary["notes"])
+
+
 @pytest.mark.parametrize(("a", "b"), [("LASI", "RASI"), ("RHEE", "LHEE"), ("RTHI", "LTHI")])
 def test_a_swap_is_found_with_no_static_trial_too(body, walk, a, b):
     result = myostage.analyze(body, swapped(walk, a, b), mass=MASS)

@@ -15,6 +15,8 @@ from myostage.signals.trial import Trial
 from myostage.support.arrays import Floats
 from myostage.support.errors import listed, unknown_name
 
+_LONG, _TRIED = 30_000, 40  # frames
+
 
 def _with(trial: Trial, markers: Series, notes: list[str]) -> Trial:
     return replace(trial, markers=markers, notes=[*trial.notes, *notes])
@@ -55,17 +57,20 @@ def filled(trial: Trial, longest: float) -> Trial:
 
 
 def may_be_swapped(result: Result) -> bool:
-    """Whether one marker fits badly throughout, or some frames fit much worse than the rest."""
+    """Whether one marker fits badly throughout, or the fit changes from one frame to the next."""
     errors, rms = verdict_of(result)["marker_errors_m"], result.quality["marker_rms_m"]
     if not errors:
         return False
     squares = len(errors) * rms[~np.isnan(rms)] ** 2
-    jump = squares.max() - np.percentile(squares, 25) > 4 * SUSPECT**2
+    jump = np.abs(np.diff(squares)).max(initial=0) > SUSPECT**2
     return bool(max(errors.values()) > SUSPECT or jump or len(squares) < len(rms))
 
 
-def unswapped(trial: Trial, parts: Parts, rows: slice) -> Trial:
-    """With the swaps in `rows` put right and named, or else the same trial."""
+def unswapped(trial: Trial, parts: Parts, rows: slice, fit: Series) -> Trial:
+    """With the swaps in `rows` put right and named, or else the same trial.
+
+    `fit` is the quality of its first analysis.
+    """
     markers = trial.markers
     assert markers is not None
     tracking = replace(trial.tracking, tasks={})
@@ -79,17 +84,24 @@ def unswapped(trial: Trial, parts: Parts, rows: slice) -> Trial:
 
     labels = new_tracker().sources
     columns = [markers.names.index(label) for label in labels]
+    if len(fit.time) > _LONG:
+        # A search of every frame takes several copies of them, so the worst are tried first.
+        ranked = np.argsort(-np.nan_to_num(fit["marker_rms_m"], nan=np.inf))
+        some = ranked[np.unique(np.geomspace(1, len(ranked), _TRIED).astype(int)) - 1]
+        frames = markers.values[trial.rows(*fit.time[[0, -1]])][some][:, columns].astype(float)
+        if not any(unswap(new_tracker, frame[None]) for frame in frames):
+            return trial
     positions: Floats = np.array(markers.values[rows][:, columns], float)
     swaps = unswap(new_tracker, positions)
     if not swaps:
         return trial
     values, time, notes = markers.values.copy(), trial.time[rows], []
     values[rows, columns] = positions
-    for first, second, frames in swaps:
-        spans = listed((f"{time[a]:.2f}-{time[b - 1]:.2f} s" for a, b in runs(frames)), 4)
+    for first, second, during in swaps:
+        spans = listed((f"{time[a]:.2f}-{time[b - 1]:.2f} s" for a, b in runs(during)), 4)
         notes.append(
             f"The labels {labels[first]} and {labels[second]} are swapped "
-            f"{'throughout' if frames.all() else f'in {spans}'}, and were put right. Mend them "
+            f"{'throughout' if during.all() else f'in {spans}'}, and were put right. Mend them "
             f"in {trial.name} too."
         )
     return _with(trial, Series(markers.time, markers.names, values), notes)

@@ -86,7 +86,8 @@ def analyze(
     if mending.may_be_swapped(result):
         margin = filters.reach(cutoff, trial.rate) / trial.rate
         time = result.angles.time
-        mended = mending.unswapped(trial, parts, trial.rows(time[0] - margin, time[-1] + margin))
+        rows = trial.rows(time[0] - margin, time[-1] + margin)
+        mended = mending.unswapped(trial, parts, rows, result.quality)
         if mended is not trial:
             del result  # two of a long trial's would not fit in memory
             return run(mending.filled(mended, longest_gap))
