@@ -16,6 +16,7 @@ from test_cli import run
 
 import myostage
 from myostage import MyostageError
+from myostage.analysis.batch_table import row_of
 
 
 @pytest.fixture
@@ -73,6 +74,14 @@ def test_the_command_takes_a_glob_and_keeps_namesakes_apart(lab):
     names = [row["trial"] for row in json.loads(done.stdout)["trials"]]
     assert names == ["friday_walk", "monday_walk"]
     assert all((lab / "out" / name / "report.html").exists() for name in names)
+
+
+def test_each_side_keeps_its_own_spread_in_the_table():
+    gait = {
+        side: {"step_m": 0.6, "sd": {"step_m": sd}} for side, sd in (("left", 0.1), ("right", 0.2))
+    }
+    row = row_of("done", {"checks": [], "gait": gait})
+    assert (row["step_m_left"], row["step_m_left_sd"], row["step_m_right_sd"]) == (0.6, 0.1, 0.2)
 
 
 def test_what_would_fail_every_trial_fails_at_once(lab):

@@ -32,7 +32,7 @@ def _numbers(gait: dict[str, Any], suffix: str = "") -> dict[str, float]:
     found: dict[str, float] = {}
     for name, value in gait.items():
         if isinstance(value, dict):
-            found |= _numbers(value, f"_{name}")
+            found |= _numbers(value, f"{suffix}_{name}")
         elif isinstance(value, float):
             found[name + suffix] = value
     return found
