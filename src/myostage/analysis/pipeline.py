@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from myostage.analysis import mending
+from myostage.analysis.floor import Setting
 from myostage.analysis.from_msm import on_model
 from myostage.analysis.result import Result
 from myostage.analysis.subject.choice import subject_for
@@ -73,11 +74,7 @@ def analyze(
         causal=causal,
         start=start,
         end=end,
-        plates=plates,
-        fill_steps=fill_steps,
-        floor=floor,
-        belt_speed=belt_speed,
-        seated=seated,
+        setting=Setting(plates, fill_steps, floor, belt_speed, seated),
         progress=progress,
     )
     if causal:

@@ -28,17 +28,13 @@ def analyze_as_given(
     model: Model,
     trial: Trial,
     *,
-    cutoff: float = 6.0,
-    force_cutoff: float | None = None,
-    causal: bool = False,
-    start: float | None = None,
-    end: float | None = None,
-    plates: bool = True,
-    fill_steps: bool | None = None,
-    floor: float | None = None,
-    belt_speed: float | None = None,
-    seated: bool = False,
-    progress: Callable[[float], None] | None = None,
+    setting: Setting,
+    cutoff: float,
+    force_cutoff: float | None,
+    causal: bool,
+    start: float | None,
+    end: float | None,
+    progress: Callable[[float], None] | None,
 ) -> Result:
     """`pipeline.analyze` without fitting or mending. It describes the arguments."""
     parts = parts_of(model)
@@ -46,8 +42,7 @@ def analyze_as_given(
     filters.check_cutoff(cutoff, trial.rate, "cut-off")
     if not 0 <= force_cutoff < math.inf:
         raise MyostageError(f"The force cut-off is {force_cutoff:g} Hz. Give 0 for no filter.")
-    setting = Setting(plates, fill_steps, floor, belt_speed, seated)
-    if causal and fill_steps:
+    if causal and setting.fill_steps:
         raise MyostageError(
             "Whether a step missed a plate is known only afterwards, so steps cannot be filled "
             "live. Leave out --causal, or estimate every step with --no-plates."
@@ -67,12 +62,12 @@ def analyze_as_given(
     measured = record.wrenches[:, :, :3].sum(axis=1)
     failing = Support(parts).failing_stretches(record.outputs.moments, measured, trial.rate)
     record.flags["unsupported"] |= failing & ~record.estimated
-    if _lacks_legs(parts) and not seated:
+    if _lacks_legs(parts) and not setting.seated:
         record.footing.legless = True
         record.flags["unsupported"][:], record.load_problems = False, []
     if record.footing.floor is None and record.loaded_bodies:
         survey_afterwards(parts, trial, setting, record)
-    if not plates and trial.loads:
+    if not setting.plates and trial.loads:
         record.notes.append("Any measured forces on the feet were left out, as asked.")
     if trial.filled is not None:
         record.flags["bridged"] |= trial.filled[wanted]

@@ -6,7 +6,6 @@ compile. That also removes reference counting from the inner loops.
 
 import hashlib
 import logging
-import os
 import tempfile
 from collections.abc import Callable
 from functools import cache
@@ -15,7 +14,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import config, event, types
-from platformdirs import user_cache_path
+
+from myostage.support.files import cache_home
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -75,7 +75,7 @@ def _cache_folder() -> Path:
 
 def cache_folder(name: str) -> Path:
     """One of the user's, or a temporary one where that cannot be made."""
-    home = Path(os.environ.get("MYOSTAGE_CACHE") or user_cache_path("myostage", appauthor=False))
+    home = cache_home()
     try:
         (home / name).mkdir(parents=True, exist_ok=True)
     except OSError:

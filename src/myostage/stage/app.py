@@ -21,6 +21,7 @@ from myostage.stage.activity import Activity, Host
 from myostage.stage.clips import Clip
 from myostage.stage.library import Library
 from myostage.stage.stage import Stage
+from myostage.stage.uploads import body_of
 from myostage.stage.viewers import Outbox, Viewers
 from myostage.support.errors import MyostageError
 
@@ -104,14 +105,9 @@ class StageApp:
     async def _open(self, request: Request) -> Response:
         if request.state.role != "operator":
             return PlainTextResponse("Only the operator's page can open files.", 403)
-        body = bytearray()
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > LARGEST_UPLOAD:
-                size = f"over {LARGEST_UPLOAD >> 20} MB"
-                return PlainTextResponse(
-                    f"The files are {size}. Open them with myostage play.", 413
-                )
+        if (body := await body_of(request, LARGEST_UPLOAD)) is None:
+            size = f"over {LARGEST_UPLOAD >> 20} MB"
+            return PlainTextResponse(f"The files are {size}. Open them with myostage play.", 413)
         try:
             upload = msgspec.msgpack.decode(body, type=messages.Upload)
             async with self._loading:

@@ -20,6 +20,7 @@ from myostage.activities.sequence.steps import Sequence
 from myostage.formats.deck_parts import MOST_BYTES
 from myostage.formats.labelled import write_labelled
 from myostage.stage.activity import Host
+from myostage.stage.uploads import body_of
 from myostage.support.errors import MyostageError, unknown_name
 
 Query: TypeAlias = Mapping[str, str]
@@ -51,11 +52,8 @@ class ShelfRoutes:
     async def _do(self, work: Callable[[Query, bytes], object], request: Request) -> Response:
         if request.state.role != "operator":
             return PlainTextResponse("Only the operator's page can use the sequences.", 403)
-        body = bytearray()
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > MOST_BYTES:
-                return PlainTextResponse(f"The file is over {MOST_BYTES // 10**6} MB.", 413)
+        if (body := await body_of(request, MOST_BYTES)) is None:
+            return PlainTextResponse(f"The file is over {MOST_BYTES // 10**6} MB.", 413)
         try:
             async with self._host.loading:
                 answer = await asyncio.to_thread(work, request.query_params, bytes(body))
