@@ -121,3 +121,9 @@ def test_frames_in_which_the_filter_catches_up_after_a_gap_are_flagged(leg, tria
     result = myostage.analyze(leg, hide(trial, slice(100, 120), names), causal=True)
     edge = np.flatnonzero(result.quality["filter_edge"])
     assert edge[edge > 50].tolist() == list(range(120, 137))
+
+
+def test_dropping_seven_and_eight_frames_by_turns_is_not_another_rate(leg, trial):
+    analyzer, frames = myostage.Analyzer(leg, trial.rate), list(trial.frames())
+    kept = [frame for k, frame in enumerate(frames) if k % 15 in (0, 7)]
+    assert [analyzer.step(frame).time for frame in kept] == [frame.time for frame in kept]

@@ -48,11 +48,16 @@ class Clock:
         if len(gaps) < _STEADY_FRAMES or max(gaps) > min(_STEADY * min(gaps), self._longest_gap):
             return
         frames = self._rate * sum(gaps) / len(gaps)
-        if abs(frames / max(round(frames), 1) - 1) > _RATE_TOLERANCE:
+        if abs(frames / max(round(frames), 1) - 1) > _RATE_TOLERANCE and not self._on_grid():
             raise MyostageError(
                 f"The frames' times show {self._rate / frames:.4g} a second, but the Analyzer's "
                 f"rate is {self._rate:g}. Make one with the stream's rate."
             )
+
+    def _on_grid(self) -> bool:
+        """Dropping seven frames and eight by turns is steady too, but each gap is whole."""
+        counts = (self._rate * gap for gap in self._gaps)
+        return all(abs(count - max(round(count), 1)) < _RATE_TOLERANCE for count in counts)
 
     def advance(self, time: float) -> None:
         self._gaps.append(time - self._time)
